@@ -1,0 +1,12 @@
+import { defineConfig } from "rolldown";
+import manifest from "./package.json" with { type: "json" };
+
+const packages = Object.keys(manifest.dependencies);
+
+// One bundle loads several times faster than its hundred modules would.
+export default defineConfig({
+  input: { index: "src/index.ts", yaml: "src/policy/yaml.ts", cli: "src/cli/main.ts" },
+  platform: "node",
+  external: (id) => packages.some((name) => id === name || id.startsWith(`${name}/`)),
+  output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", cleanDir: true },
+});

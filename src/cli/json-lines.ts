@@ -1,0 +1,79 @@
+import { isObject, type JsonObject, parseJson, stringifyJson } from "../protocols/json.ts";
+import { print } from "./sources.ts";
+import { assertNoNul, CommandError, causeOf, complain, DONE, FAILED } from "./status.ts";
+
+export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+/**
+ * Prints one answer for each JSON line. A line that is bad, or for which `answer` throws, is reported
+ * with its number, and the rest are still answered.
+ */
+export async function answerLines(
+  chunks: AsyncIterable<Buffer>,
+  name: string,
+  answer: (line: JsonObject) => Promise<JsonObject>,
+): Promise<number> {
+  let status = DONE;
+  let number = 0;
+  for await (const lines of splitLines(chunks)) {
+    let answers = "";
+    for (const bytes of lines) {
+      // One message does for a whole file in UTF-16.
+      if (++number === 1 && bytes !== undefined) assertNoNul(bytes.toString("latin1"));
+      try {
+        const line = parseLine(bytes);
+        if (line !== undefined) answers += `${stringifyJson(await answer(line))}\n`;
+      } catch (error) {
+        complain(`${name}: line ${number}: ${causeOf(error)}.`);
+        status = FAILED;
+      }
+    }
+    await print(answers);
+  }
+  return status;
+}
+
+function parseLine(bytes: Buffer | undefined): JsonObject | undefined {
+  if (bytes === undefined) throw new CommandError(`it is longer than ${MAX_LINE_BYTES} bytes`);
+  const text = utf8.decode(bytes);
+  if (text.trim() === "") return undefined;
+  let value: unknown;
+  try {
+    value = parseJson(text);
+  } catch {
+    // The parser's message would quote the line.
+    throw new CommandError("it is not valid JSON. Each line must be one whole object");
+  }
+  if (!isObject(value)) throw new CommandError("it is not a JSON object");
+  return value;
+}
+
+/** The lines that each chunk completes. One that is too long is `undefined`, and is not kept. */
+async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<(Buffer | undefined)[]> {
+  let pieces: Buffer[] = [];
+  let size = 0;
+  const add = (piece: Buffer): void => {
+    size += piece.length;
+    if (size <= MAX_LINE_BYTES) pieces.push(piece);
+  };
+  const take = (): Buffer | undefined => {
+    const line = size > MAX_LINE_BYTES ? undefined : Buffer.concat(pieces);
+    pieces = [];
+    size = 0;
+    return line;
+  };
+  for await (const chunk of chunks) {
+    const lines: (Buffer | undefined)[] = [];
+    let start = 0;
+    for (let end = chunk.indexOf(0x0a); end >= 0; end = chunk.indexOf(0x0a, start)) {
+      add(chunk.subarray(start, end));
+      lines.push(take());
+      start = end + 1;
+    }
+    add(chunk.subarray(start));
+    yield lines;
+  }
+  yield [take()];
+}

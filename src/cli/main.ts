@@ -1,0 +1,53 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { causeOf, complain, DONE, FAILED } from "./status.ts";
+
+const program = new Command("sallyport")
+  .description("Keeps personal data and secrets from language models.")
+  .version(manifest.version)
+  .exitOverride();
+
+function command(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .option(
+      "--policy <file-or-preset>",
+      "a YAML file, or default, coding-agent or strict (default: ./sallyport.yaml if it exists)",
+    )
+    .option("--shadow", "report what would be blocked, and let it through; still redacts");
+}
+
+// Each command loads only what it uses.
+command("serve", "Run the gateway on 127.0.0.1")
+  .option("--port <number>", "the port to listen on", "8787")
+  .option("--upstream <url>", "the base URL of the model's API", "https://api.openai.com/v1")
+  .action(async (flags) => {
+    process.exitCode = await (await import("./serve.ts")).serve(flags);
+  });
+
+command("scan", "Print files or standard input, redacted")
+  .argument("[files...]", "UTF-8 text files; - is standard input")
+  .option("--jsonl", "read lines of {id, text, role?} and print lines of {id, text, blocked, findings}")
+  .action(async (files, flags) => {
+    process.exitCode = await (await import("./scan.ts")).scan(files, flags);
+  });
+
+command("init", "Write a commented sallyport.yaml").action(async (flags) => {
+  process.exitCode = (await import("./init.ts")).init(flags);
+});
+
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  // A reader such as `head` may leave early.
+  if (error.code !== "EPIPE") complain(`Cannot write the output: ${causeOf(error)}.`);
+  process.exit(error.code === "EPIPE" ? DONE : FAILED);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Commander has explained itself already, but its status of 1 would mean "blocked".
+  if (!(error instanceof CommanderError)) complain(causeOf(error));
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? DONE : FAILED;
+}

@@ -1,0 +1,52 @@
+import * as v from "valibot";
+import { Pattern } from "../text/scanners/pattern.ts";
+import { PRESETS } from "./presets.ts";
+import { PolicyError, type Problem, problemOf, suggest } from "./problems.ts";
+import { PRESET_NAMES, type PresetName, policySchema, type ResolvedPolicy } from "./schema.ts";
+
+export function isPresetName(name: unknown): name is PresetName {
+  return PRESET_NAMES.includes(name as PresetName);
+}
+
+/** Checks a policy or a preset's name, and fills in all that it leaves out. Throws a `PolicyError`. */
+export function resolvePolicy(policy: unknown): ResolvedPolicy {
+  if (typeof policy === "string" && !isPresetName(policy)) {
+    throw new PolicyError([{ path: [], message: `There is no such preset. ${suggest(policy, PRESET_NAMES)}` }]);
+  }
+  const given = typeof policy === "string" ? { extends: policy } : policy;
+  if (!isMap(given)) throw new PolicyError([{ path: [], message: "A policy must be a map of keys and values." }]);
+  const preset = isPresetName(given.extends) ? PRESETS[given.extends] : {};
+  const result = v.safeParse(policySchema, merge(preset, given));
+  const problems = result.success
+    ? patternProblems(result.output)
+    : result.issues.map((issue) => problemOf(issue, policySchema));
+  // A mistyped key is also a missing one, and the suggestion says more.
+  if (!result.success || problems.length > 0)
+    throw new PolicyError(
+      problems.sort((a, b) => Number(b.message.startsWith("Unknown")) - Number(a.message.startsWith("Unknown"))),
+    );
+  return result.output;
+}
+
+function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Maps are merged key by key. Anything else replaces what the preset has. */
+function merge(base: unknown, given: unknown): unknown {
+  if (!isMap(base) || !isMap(given)) return given === undefined ? base : given;
+  return Object.fromEntries(Object.keys({ ...base, ...given }).map((key) => [key, merge(base[key], given[key])]));
+}
+
+function patternProblems({ scanners }: ResolvedPolicy): Problem[] {
+  return (scanners.regex?.patterns ?? []).flatMap(({ label, pattern, ignoreCase }, index) => {
+    try {
+      new Pattern(label, pattern, ignoreCase);
+      return [];
+    } catch (error) {
+      const cause = (error as Error).message.replace(/^Invalid regular expression: \/.*\/\w*: /s, "");
+      const help = pattern.startsWith("(?i)") ? " Use ignoreCase: true in place of (?i)." : "";
+      return [{ path: ["scanners", "regex", "patterns", index, "pattern"], message: `Bad pattern: ${cause}.${help}` }];
+    }
+  });
+}

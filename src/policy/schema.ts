@@ -1,0 +1,134 @@
+import * as v from "valibot";
+import { PII_TYPES } from "../text/pii/types.ts";
+
+export const PRESET_NAMES = ["default", "coding-agent", "strict"] as const;
+
+/** The description shows in editors, through the JSON Schema. */
+function field<Schema extends v.GenericSchema, const Default>(
+  description: string,
+  schema: Schema,
+  fallback: Default & v.InferInput<Schema>,
+) {
+  return v.optional(v.pipe(schema, v.description<v.InferOutput<Schema>, string>(description)), fallback);
+}
+
+const text = v.pipe(v.string(), v.nonEmpty("It must not be empty"));
+const texts = v.array(text);
+const count = v.pipe(v.number(), v.integer("It must be a whole number"), v.minValue(1, "It must be 1 or more"));
+const label = v.pipe(
+  v.string(),
+  v.regex(/^[A-Z][A-Z\d_]{0,39}$/, "It must be capitals, digits and underscores, such as EMPLOYEE_ID"),
+);
+const domain = v.pipe(v.string(), v.regex(/^[^\s@/:*]+\.[^\s@/:*]+$/, "It must be a domain, such as example.com"));
+
+const direction = <const Default extends "input" | "both">(fallback: Default) =>
+  field(
+    "Which texts it looks at: those to the model, those from it, or both.",
+    v.picklist(["input", "output", "both"]),
+    fallback,
+  );
+const enabled = field("Set to false to switch the scanner off.", v.boolean(), true);
+
+const scanners = v.strictObject({
+  invisible: field(
+    "Tag characters and bidi controls, which hide text from people.",
+    v.strictObject({
+      enabled,
+      action: field("What to do with them.", v.picklist(["remove", "block"]), "remove"),
+      direction: direction("both"),
+    }),
+    {},
+  ),
+  pii: field(
+    "Personal data.",
+    v.strictObject({
+      enabled,
+      types: field(
+        "Set a type to false to let it through.",
+        v.strictObject(v.entriesFromList(PII_TYPES, v.optional(v.boolean()))),
+        {},
+      ),
+      allow: field("Values to let through.", texts, []),
+      allowDomains: field("Let through addresses at these domains and their subdomains.", v.array(domain), []),
+      restore: field("Put the values back in replies.", v.boolean(), true),
+      maskOutput: field("Also mask personal data that the model writes itself.", v.boolean(), false),
+    }),
+    {},
+  ),
+  secrets: field(
+    "Keys, tokens and passwords. They are never put back.",
+    v.strictObject({
+      enabled,
+      allow: field("Values to let through.", texts, []),
+      entropy: field("Mask long random tokens even when nothing says what they are.", v.boolean(), true),
+      maskOutput: field("Also mask secrets that the model writes itself.", v.boolean(), true),
+    }),
+    {},
+  ),
+  regex: v.optional(
+    v.strictObject({
+      enabled,
+      patterns: v.array(
+        v.strictObject({
+          label: v.pipe(label, v.description("Names the finding and its placeholder.")),
+          pattern: v.pipe(text, v.description("JavaScript syntax, without look-around or back-references.")),
+          ignoreCase: field("Match in any letter case.", v.boolean(), false),
+          restore: field("Put the values back in replies.", v.boolean(), true),
+        }),
+      ),
+      direction: direction("input"),
+    }),
+  ),
+  banSubstrings: v.optional(
+    v.strictObject({
+      enabled,
+      values: v.pipe(texts, v.description("Found anywhere, also inside words.")),
+      action: field("Refuse the text, or mask the substring for good.", v.picklist(["block", "redact"]), "block"),
+      ignoreCase: field("Match in any letter case.", v.boolean(), true),
+      direction: direction("both"),
+    }),
+  ),
+  banTopics: v.optional(
+    v.strictObject({
+      enabled,
+      topics: v.pipe(
+        v.record(text, texts),
+        v.description("Each topic's keywords. They match as whole words, in any case."),
+      ),
+      direction: direction("both"),
+    }),
+  ),
+  tokenLimit: v.optional(
+    v.strictObject({
+      enabled,
+      max: v.pipe(count, v.description("The most tokens in one text.")),
+      direction: direction("input"),
+    }),
+  ),
+});
+
+const stack = v.strictObject({
+  order: field("Scanners to run first, in this order. The others follow in their usual order.", texts, []),
+  runAll: field("After a block, run the remaining scanners too, for the report.", v.boolean(), false),
+  mayFail: field("Your own scanners whose failure lets the text through.", texts, []),
+  timeoutMs: field("How long an asynchronous scanner may take.", count, 5000),
+  timings: field("Put each scanner's time in the report.", v.boolean(), false),
+});
+
+export const policySchema = v.strictObject({
+  $schema: v.optional(v.string()),
+  extends: field("The preset to start from.", v.picklist(PRESET_NAMES), "default"),
+  mode: field(
+    "In shadow mode, scanners report what they would block. They still redact.",
+    v.picklist(["enforce", "shadow"]),
+    "enforce",
+  ),
+  scanners: field("What to look for in text.", scanners, {}),
+  stack: field("How the scanners run.", stack, {}),
+});
+
+export type PresetName = (typeof PRESET_NAMES)[number];
+/** A policy as users write it. */
+export type Policy = v.InferInput<typeof policySchema>;
+/** A policy with its preset applied and every default filled in. */
+export type ResolvedPolicy = v.InferOutput<typeof policySchema>;

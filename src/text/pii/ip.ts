@@ -1,0 +1,70 @@
+import { ALPHA, byteClass, COLON, DIGIT, DOT, EQUALS, HEX, HYPHEN, SLASH, UPPER, WORD } from "../search/bytes.ts";
+import { type Detector, exactly } from "../search/detector.ts";
+import type { View } from "../search/view.ts";
+import { type DigitGroups, DOTS } from "./digit-groups.ts";
+import type { NumberContext } from "./number-context.ts";
+
+const COMPARISON = byteClass(/[=<>~!]/);
+/** Few products count their releases past this. */
+const HIGHEST_MAJOR_VERSION = 30;
+
+/** Whether the four groups taken are an address. It may still be a version or a constant. */
+export function isDottedQuad(number: DigitGroups): boolean {
+  if (number.separators !== DOTS || number.continuesWith === DOTS) return false;
+  for (let group = 0; group < 4; group++) {
+    if (number.size(group) > 3 || number.groupValue(group) > 255) return false;
+  }
+  return number.digits[0] !== 0 || number.size(0) === 1;
+}
+
+export function identifiesHost(view: View, number: DigitGroups, context: NumberContext): boolean {
+  const first = number.groupValue(0);
+  if (first === 0 || first === 127 || first === 255) return false;
+  const { start, end } = number;
+  const before = view.at(start - 1);
+  // A product and its version, as in Chrome/120.0.0.0.
+  if (before === SLASH && view.is(view.runStart(start - 1, ALPHA, 24), UPPER)) return false;
+  if (first > HIGHEST_MAJOR_VERSION) return true;
+  if (before === EQUALS && view.is(start - 2, COMPARISON)) return false;
+  // A file name, as in tool-1.2.3.4.tar.gz.
+  const inName = before === HYPHEN && view.is(start - 2, ALPHA);
+  if (inName && (first !== 10 || (view.at(end) === DOT && view.is(end + 1, ALPHA)))) return false;
+  return context.label !== "version";
+}
+
+const HEX_OR_COLON = byteClass(/[\da-f:]/i);
+const DOTTED = byteClass(/[\d.]/);
+const MAX_IPV6 = 45;
+
+/**
+ * Anchored on a group of three or more digits and its colon, which every routable address has and
+ * times, MAC addresses and most scoped names lack.
+ */
+export const ipv6Detector: Detector = {
+  trigger: { group: "mark", shapes: [[HEX, HEX, HEX, exactly(":"), HEX_OR_COLON]] },
+  check(view, anchor, matches) {
+    const colon = anchor + 1;
+    if (view.at(colon) !== COLON || view.runStart(colon, HEX, 3) !== anchor - 2) return colon;
+    if (!view.is(colon + 1, HEX_OR_COLON)) return colon;
+    let start = view.runStart(colon, HEX_OR_COLON, MAX_IPV6);
+    let end = view.runEnd(colon, HEX_OR_COLON, MAX_IPV6);
+    // What is left of a label such as "addr:" or "node:".
+    if (view.is(start - 1, WORD)) start = view.runEnd(start, HEX, 8);
+    if (view.at(start) === COLON && view.at(start + 1) !== COLON) start++;
+    if (view.at(end - 1) === COLON && view.at(end - 2) !== COLON) end--;
+    if (view.at(end) === DOT && view.is(end + 1, DIGIT)) end = view.runEnd(end, DOTTED, 12);
+    if (view.at(end - 1) === DOT) end--;
+    if (!view.is(end, WORD) && isHostAddress(view.slice(start, end))) matches.add(start, end, "IP_ADDRESS");
+    return colon;
+  },
+};
+
+function isHostAddress(text: string): boolean {
+  const halves = text.replace(/\d+\.\d+\.\d+\.\d+$/, "0:0").split("::");
+  const groups = halves.flatMap((half) => (half === "" ? [] : half.split(":")));
+  if (halves.length > 2 || groups.some((group) => !/^[\da-f]{1,4}$/i.test(group))) return false;
+  if (/^[0:]*(?:1|ffff:127\..*)?$|^ffff:/i.test(text)) return false;
+  if (halves.length === 1) return groups.length === 8;
+  // Slices such as [100::2] and names such as Face::add have the same form.
+  return groups.length < 8 && /\d/.test(text) && (groups.length > 2 || /^(?:fe80|f[cd]..|2...:\w+)::?\w/i.test(text));
+}

@@ -1,0 +1,91 @@
+import { byteClass } from "../search/bytes.ts";
+import { LiteralSet } from "../search/literal-set.ts";
+import type { View } from "../search/view.ts";
+import { endsWord, nearestWord } from "../search/words.ts";
+
+/** What the words before a number say that it is. */
+export type Subject = "phone" | "card" | "ssn" | "nhs" | "sin" | "cpf" | "aadhaar" | "version" | "other" | "unknown";
+
+const SUBJECTS = LiteralSet.ofWords<Subject>([
+  [
+    `phone phones phoned telephone cellphone smartphone phonenumber phoneno tel tele ph mob mobile cell cellular fax
+     landline hotline helpline whatsapp viber sms texted voicemail msisdn callback caller
+     call calls called calling ring rang dial dialed dialled reach reached reachable contact contacted answering
+     telefon telefonnummer telefonnr telefone telefono teléfono téléphone telefoon telefoonnummer telefonu telf tél tlf
+     tfno móvil movil celular cellulare telemóvel handy handynummer mobil mobiel mobilnummer rufnummer portable gsm
+     puhelin anrufen erreichbar appelez appeler appelle joindre llame llama llamar llámame llamarme chiama chiamare
+     chiamami ligue ligar bel bellen contacto contato contatto kontakt
+     телефон телефона телефону тел моб позвоните звоните τηλέφωνο هاتف جوال טלפון फोन मोबाइल
+     电话 電話 手机 手機 携帯 传真 联系 連絡 致电 전화 휴대폰 핸드폰 연락처 โทร`,
+    "phone",
+  ],
+  [
+    `card cards cardnumber creditcard cc ccn pan credit debit visa mastercard maestro amex
+     karte kreditkarte carte tarjeta cartão carta карта карты 卡号 信用卡 カード 카드`,
+    "card",
+  ],
+  ["ssn ssns ss# social itin", "ssn"],
+  ["nhs", "nhs"],
+  ["sin nas insurance", "sin"],
+  ["cpf", "cpf"],
+  ["aadhaar aadhar uidai आधार", "aadhaar"],
+  ["version versions ver v release build firmware upgraded section chapter clause paragraph oid", "version"],
+  [
+    `id ids uid pid order orders invoice ticket tracking reference ref serial account acct transaction case claim policy
+     booking confirmation isbn issn doi sku part issue commit line lines port zip postcode timestamp time ts date epoch
+     size bytes length count total amount price balance population seed offset ms ns usd eur`,
+    "other",
+  ],
+]);
+
+/** These say "phone" only of a number that is grouped like one. */
+const HINTS = LiteralSet.ofWords([
+  [
+    `number numbers no nr num nummer numéro número numero номер office desk home work direct text message messages
+     available inquiries enquiries questions support reception me us him her them`,
+    true,
+  ],
+]);
+const OWN_NUMBER =
+  /\b(?:(?:my|his|her|our|their|your)(?: new)? number(?: is)?|(?:text|message) (?:me|us)(?: at| on)?):? ?$/i;
+
+const TRAILING_LABELS = LiteralSet.ofWords([["phone tel fax mobile cell office home work whatsapp", true]]);
+const BEFORE_TRAILING_LABEL = byteClass(/[ (-]/);
+
+/** The words around one number, each looked for at most once. */
+export class NumberContext {
+  private view!: View;
+  private start = 0;
+  private found: Subject | undefined;
+
+  moveTo(view: View, start: number): void {
+    this.view = view;
+    this.start = start;
+    this.found = undefined;
+  }
+
+  get subject(): Subject {
+    this.found ??= nearestWord(this.view, this.start, SUBJECTS, 7) ?? "unknown";
+    return this.found;
+  }
+
+  /** The subject, if one of the two nearest words gives it. */
+  get label(): Subject {
+    return nearestWord(this.view, this.start, SUBJECTS, 2) ?? "unknown";
+  }
+
+  get hintsAtPhone(): boolean {
+    return nearestWord(this.view, this.start, HINTS, 4) === true;
+  }
+
+  /** As in "my number is". */
+  get isOwnNumber(): boolean {
+    return this.hintsAtPhone && OWN_NUMBER.test(this.view.slice(this.start - 28, this.start));
+  }
+
+  /** As in "555 0132 (mobile)". */
+  hasPhoneLabelAfter(end: number): boolean {
+    const word = this.view.runEnd(end, BEFORE_TRAILING_LABEL, 3);
+    return word > end && TRAILING_LABELS.longestAt(this.view, word, endsWord) !== undefined;
+  }
+}

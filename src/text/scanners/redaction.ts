@@ -1,0 +1,117 @@
+import type { Direction } from "../../core/finding.ts";
+import type { Detector } from "../search/detector.ts";
+import { SearchPlan } from "../search/plan.ts";
+import { BLOCK_LENGTH, type Search, SearchPool } from "../search/search.ts";
+import { linkDetector } from "../vault/link-detector.ts";
+import { placeholderDetector } from "../vault/placeholder.ts";
+import { Pattern, PatternSearch } from "./pattern.ts";
+import type { StageLog } from "./report.ts";
+import { CONTEXT, Rewriter } from "./rewriter.ts";
+import { byPosition, type Rule, type RuleSpan } from "./rule.ts";
+import { appliesTo, type PassContext, type SpanScanner, type Stage } from "./scanner.ts";
+
+/** Span scanners that stand together in the stack, prepared for one direction. */
+export class Redaction {
+  readonly ids: readonly string[];
+  readonly active: ReadonlySet<string>;
+  readonly patterns: (readonly [Pattern, Rule])[] = [];
+  readonly pool: SearchPool<Rule>;
+  readonly restores: boolean;
+
+  /** `first` is whether these come first in the list of scanners: first on input, and last on output. */
+  constructor(scanners: readonly SpanScanner[], direction: Direction, first: boolean) {
+    const active = scanners.filter((scanner) => appliesTo(scanner, direction));
+    const detectors: (readonly [Detector, Rule])[] = [];
+    for (const [finder, rule] of active.flatMap(({ finders }) => finders)) {
+      if (finder instanceof Pattern) this.patterns.push([finder, rule]);
+      else detectors.push([finder, rule]);
+    }
+    detectors.push([linkDetector, CONTEXT]);
+    if (direction === "output" || !first) detectors.push([placeholderDetector, CONTEXT]);
+    this.ids = scanners.map(({ id }) => id);
+    this.active = new Set(active.map(({ id }) => id));
+    this.pool = new SearchPool(new SearchPlan(detectors));
+    this.restores = direction === "output" && first;
+  }
+
+  open(context: PassContext, log: StageLog): Stage {
+    return new RedactionStage(this, context, log);
+  }
+}
+
+/** Collects spans from every source, and hands them to the rewriter once nothing can come before them. */
+class RedactionStage implements Stage {
+  private readonly redaction: Redaction;
+  private readonly context: PassContext;
+  private readonly rewriter: Rewriter;
+  private readonly search: Search<Rule>;
+  private readonly patterns: PatternSearch[];
+  private readonly textNumber: number;
+  /** Spans that have been through `admit`, and wait for the known values before them. */
+  private admitted: RuleSpan[] = [];
+
+  constructor(redaction: Redaction, context: PassContext, log: StageLog) {
+    const { known } = context.vault;
+    this.redaction = redaction;
+    this.context = context;
+    this.rewriter = new Rewriter(context, log, redaction.restores);
+    this.search = redaction.pool.take();
+    this.patterns = redaction.patterns.map(([pattern, rule]) => new PatternSearch(pattern, rule));
+    this.textNumber = known.nextText();
+    this.search.setFollower(known.detector(this.textNumber, redaction.active, this.search), CONTEXT);
+  }
+
+  push(chunk: string): string {
+    return this.feed(chunk, false);
+  }
+
+  end(chunk: string): string {
+    const text = this.feed(chunk, true);
+    this.redaction.pool.giveBack(this.search);
+    return text;
+  }
+
+  private feed(chunk: string, last: boolean): string {
+    this.rewriter.hold(chunk);
+    for (const pattern of this.patterns) pattern.push(chunk, last);
+    let released = "";
+    let start = 0;
+    for (; start + BLOCK_LENGTH < chunk.length; start += BLOCK_LENGTH) {
+      if (this.search.push(chunk.slice(start, start + BLOCK_LENGTH), false)) released += this.settle();
+    }
+    return this.search.push(start === 0 ? chunk : chunk.slice(start), last) ? released + this.settle() : released;
+  }
+
+  private settle(): string {
+    const { search, rewriter } = this;
+    let settled = search.settled;
+    for (const pattern of this.patterns) settled = Math.min(settled, pattern.settled);
+    for (const pattern of this.patterns) pattern.takeBefore(settled, search.spans);
+
+    if (search.spans.length > 0) for (const span of takeBefore(search.spans, settled)) this.admit(span);
+    const undecided = search.spans.length;
+    search.follow(settled);
+    while (search.spans.length > undecided) this.admitted.push(search.spans.pop()!);
+
+    settled = Math.min(settled, search.settled);
+    if (this.admitted.length > 0) for (const span of takeBefore(this.admitted, settled)) rewriter.add(span);
+    return rewriter.release(settled);
+  }
+
+  private admit(span: RuleSpan): void {
+    const { type, owner, start, end } = span;
+    if (owner.ignores !== undefined || owner.remembers) {
+      const value = this.rewriter.textAt(start, end);
+      if (owner.ignores?.(type, value)) return;
+      if (owner.remembers) this.context.vault.remember(value, type, owner, this.textNumber, end);
+    }
+    this.admitted.push(span);
+  }
+}
+
+/** Removes the spans that start before `offset`, and returns them in order. */
+function takeBefore(spans: RuleSpan[], offset: number): RuleSpan[] {
+  spans.sort(byPosition);
+  const count = spans.findIndex(({ start }) => start >= offset);
+  return spans.splice(0, count < 0 ? spans.length : count);
+}

@@ -1,0 +1,141 @@
+import { PII_DETECTORS } from "../pii/index.ts";
+import type { PiiType } from "../pii/types.ts";
+import { LETTER_OR_DIGIT } from "../search/bytes.ts";
+import type { Detector } from "../search/detector.ts";
+import { type Accept, LiteralSet } from "../search/literal-set.ts";
+import { foldLiteral } from "../search/view.ts";
+import { SECRET_DETECTORS } from "../secrets/index.ts";
+import type { Pattern } from "./pattern.ts";
+import type { Rule } from "./rule.ts";
+import type { ScannerDirection, SpanScanner } from "./scanner.ts";
+
+/** Where findings overlap, a user's own label says the most, and then a secret's. */
+const RANKS = { regex: 0, secrets: 1000, pii: 2000, banned: 3000 };
+
+function ranked(detectors: readonly Detector[], rule: Rule): SpanScanner["finders"] {
+  return detectors.map((detector, index) => [detector, { ...rule, rank: rule.rank + index }]);
+}
+
+interface PiiOptions {
+  readonly types: Readonly<Partial<Record<PiiType, boolean>>>;
+  readonly allow: readonly string[];
+  readonly allowDomains: readonly string[];
+  readonly restore: boolean;
+  readonly maskOutput: boolean;
+}
+
+export function piiScanner({ types, allow, allowDomains, restore, maskOutput }: PiiOptions): SpanScanner {
+  // So that allowing "+1 415 555 0132" also allows "+1 (415) 555-0132".
+  const comparable = (value: string): string => {
+    const folded = foldLiteral(value).exact.toLowerCase();
+    return /[@:]|^\d+\.\d+\.\d+\.\d+$/.test(folded) ? folded : folded.replace(/[\s().-]/g, "");
+  };
+  const values = new Set(allow.map(comparable));
+  const domains = allowDomains.map((domain) => domain.toLowerCase());
+  const ignores = (type: string, value: string): boolean => {
+    if (types[type as PiiType] === false) return true;
+    const text = comparable(value);
+    return (
+      values.has(text) ||
+      (type === "EMAIL" && domains.some((domain) => text.endsWith(`@${domain}`) || text.endsWith(`.${domain}`)))
+    );
+  };
+  const hasExceptions = values.size + domains.length > 0 || Object.values(types).includes(false);
+  const action = restore ? "round-trip" : "one-way";
+  const rule: Rule = { scanner: "pii", kind: "pii", action, risk: 0.4, rank: RANKS.pii, remembers: true };
+  return {
+    id: "pii",
+    direction: maskOutput ? "both" : "input",
+    restores: restore,
+    finders: ranked(PII_DETECTORS, hasExceptions ? { ...rule, ignores } : rule),
+  };
+}
+
+interface SecretOptions {
+  readonly allow: readonly string[];
+  readonly entropy: boolean;
+  readonly maskOutput: boolean;
+}
+
+export function secretScanner({ allow, entropy, maskOutput }: SecretOptions): SpanScanner {
+  const values = new Set(allow);
+  const ignores = (type: string, value: string): boolean => (!entropy && type === "HIGH_ENTROPY") || values.has(value);
+  const rule: Rule = {
+    scanner: "secrets",
+    kind: "secret",
+    action: "one-way",
+    risk: 0.8,
+    rank: RANKS.secrets,
+    label: "SECRET",
+    remembers: true,
+  };
+  return {
+    id: "secrets",
+    direction: maskOutput ? "both" : "input",
+    // Links whose token was masked come back.
+    restores: true,
+    finders: ranked(SECRET_DETECTORS, values.size > 0 || !entropy ? { ...rule, ignores } : rule),
+  };
+}
+
+export function regexScanner(
+  patterns: readonly { pattern: Pattern; restore: boolean }[],
+  direction: ScannerDirection,
+): SpanScanner {
+  return {
+    id: "regex",
+    direction,
+    restores: patterns.some(({ restore }) => restore),
+    finders: patterns.map(({ pattern, restore }, index) => [
+      pattern,
+      {
+        scanner: "regex",
+        kind: "custom",
+        action: restore ? "round-trip" : "one-way",
+        risk: 0.5,
+        rank: RANKS.regex + index,
+        remembers: false,
+      },
+    ]),
+  };
+}
+
+interface BanOptions {
+  readonly id: string;
+  /** Each phrase with the type of its finding. */
+  readonly phrases: readonly (readonly [phrase: string, type: string])[];
+  readonly action: "block" | "redact";
+  readonly ignoreCase: boolean;
+  readonly wholeWords: boolean;
+  readonly direction: ScannerDirection;
+}
+
+const isWholeWord: Accept<string> = (view, start, { length }) =>
+  !(view.is(start - 1, LETTER_OR_DIGIT) && view.is(start, LETTER_OR_DIGIT)) &&
+  !(view.is(start + length - 1, LETTER_OR_DIGIT) && view.is(start + length, LETTER_OR_DIGIT));
+
+/** Serves both banned substrings and banned topics. */
+export function banScanner({ id, phrases, action, ignoreCase, wholeWords, direction }: BanOptions): SpanScanner {
+  const minLength = phrases.reduce((least, [phrase]) => Math.min(least, foldLiteral(phrase).bytes.length), 4);
+  const set = new LiteralSet<string>({ minLength: Math.max(minLength, 1), caseSensitive: !ignoreCase });
+  for (const [phrase, type] of phrases) set.add(phrase, type);
+  const detector: Detector = {
+    trigger: { seek: (view, from, limit) => set.seek(view, from, limit) },
+    check(view, anchor, matches) {
+      const found = set.longestAt(view, anchor, wholeWords ? isWholeWord : undefined);
+      if (found !== undefined) matches.add(anchor, anchor + found.length, found.value);
+      return anchor + 1;
+    },
+  };
+  const blocks = action === "block";
+  const rule: Rule = {
+    scanner: id,
+    kind: "banned",
+    action: blocks ? "block" : "one-way",
+    risk: blocks ? 1 : 0.6,
+    rank: RANKS.banned,
+    label: "BANNED",
+    remembers: false,
+  };
+  return { id, direction, restores: false, finders: [[detector, rule]] };
+}

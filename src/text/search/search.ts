@@ -1,0 +1,153 @@
+import { UNSPACED } from "./bytes.ts";
+import { type Detector, REACH_BACK, WORD_BREAK } from "./detector.ts";
+import { LOOK_BEHIND } from "./folded-text.ts";
+import { type Collector, Lane, type Span } from "./lane.ts";
+import type { SearchPlan } from "./plan.ts";
+import { View } from "./view.ts";
+
+/** Longer texts are searched in blocks of this length, which keeps memory constant and in cache. */
+export const BLOCK_LENGTH = 32_768;
+/** Once this much is held, it is looked at again only when it has grown by a quarter. */
+export const BACK_OFF_LENGTH = 48;
+
+/**
+ * Runs detectors over a text that arrives in pieces. A whole text is the case of one piece, so
+ * both give the same spans.
+ */
+export class Search<Owner> implements Collector<Owner> {
+  readonly view = new View();
+  /** Found so far, in no order. The caller takes them out. */
+  readonly spans: Span<Owner>[] = [];
+  /** No span is still to be found that starts before this offset. */
+  settled = 0;
+  private readonly plan: SearchPlan<Owner>;
+  private readonly lanes: Lane<Owner>[];
+  /** Runs behind the others, for a detector that depends on what they found. */
+  private follower: Lane<Owner> | undefined;
+  private limit = LOOK_BEHIND;
+  private settledPosition = LOOK_BEHIND;
+  private retryLength = 0;
+
+  constructor(plan: SearchPlan<Owner>) {
+    this.plan = plan;
+    this.lanes = plan.entries.map(([detector, owner]) => new Lane(this, detector, owner));
+  }
+
+  add(start: number, end: number, type: string, owner: Owner): void {
+    const { offsets } = this.view;
+    this.spans.push({ start: offsets.startOf(start), end: offsets.endOf(end - 1), type, owner });
+  }
+
+  setFollower(detector: Detector, owner: Owner): void {
+    this.follower = new Lane(this, detector, owner);
+  }
+
+  reset(): void {
+    this.view.reset();
+    this.settled = this.retryLength = 0;
+    this.limit = this.settledPosition = LOOK_BEHIND;
+    for (const lane of this.lanes) lane.cursor = LOOK_BEHIND;
+    this.follower = undefined;
+  }
+
+  /** Takes at most `BLOCK_LENGTH` more code units. Returns false if nothing can have changed. */
+  push(chunk: string, last: boolean): boolean {
+    const { view } = this;
+    if (!view.hasRoomFor(chunk.length)) this.discardSettled();
+    view.append(chunk, last);
+    const limit = last ? view.length : this.endOfWholeWords();
+    if (!last && (limit <= this.limit || view.length < this.retryLength)) return false;
+    this.limit = limit;
+
+    let from = limit;
+    for (const lane of this.lanes) if (lane.cursor < from) from = lane.cursor;
+    this.plan.filter.run(view, from, limit);
+    let undecided = limit;
+    for (const lane of this.lanes) {
+      lane.advance(limit);
+      if (lane.cursor < undecided) undecided = lane.cursor;
+    }
+    this.settle(last ? limit : this.earliestStart(undecided));
+    return true;
+  }
+
+  /** Runs the follower over what is settled, as far as the offset `until`. It may unsettle some. */
+  follow(until: number): void {
+    const { follower, view } = this;
+    if (follower === undefined) return;
+    const { settledPosition, settled } = this;
+    follower.advance(until < settled ? view.offsets.positionOf(until, settledPosition) : settledPosition);
+    if (follower.cursor < settledPosition) this.settle(follower.cursor);
+  }
+
+  private settle(position: number): void {
+    const { view } = this;
+    const held = view.length - position;
+    this.settledPosition = position;
+    this.settled = view.complete ? Number.POSITIVE_INFINITY : view.offsets.startOf(position);
+    this.retryLength = held > BACK_OFF_LENGTH ? view.length + (held >> 2) : 0;
+  }
+
+  /** Anchors in an unfinished word would only have to wait, unless it is too long to wait for. */
+  private endOfWholeWords(): number {
+    const { bytes, length } = this.view;
+    const start = this.earliestStart(length);
+    return WORD_BREAK[bytes[start - 1]!] === 1 ? start : length;
+  }
+
+  /** The earliest that a match can start, if its anchor is at `anchor` or later. */
+  private earliestStart(anchor: number): number {
+    const { bytes } = this.view;
+    let unspaced = this.plan.unspacedReach;
+    let position = anchor;
+    while (position > anchor - REACH_BACK && WORD_BREAK[bytes[position - 1]!] !== 1) {
+      if (UNSPACED[bytes[position - 1]!] === 1 && unspaced-- === 0) break;
+      position--;
+    }
+    return position;
+  }
+
+  private discardSettled(): void {
+    const distance = this.view.discardBefore(this.settledPosition);
+    for (const lane of this.lanes) lane.cursor -= distance;
+    if (this.follower) this.follower.cursor -= distance;
+    this.limit -= distance;
+    this.settledPosition -= distance;
+    this.retryLength -= distance;
+  }
+}
+
+/** Lends out a search for a plan, and keeps one between uses, since a new one costs more than a short text. */
+export class SearchPool<Owner> {
+  private readonly plan: SearchPlan<Owner>;
+  private idle: Search<Owner> | undefined;
+
+  constructor(plan: SearchPlan<Owner>) {
+    this.plan = plan;
+  }
+
+  take(): Search<Owner> {
+    const search = this.idle ?? new Search(this.plan);
+    this.idle = undefined;
+    return search;
+  }
+
+  /** Only for a search that has reached the end of its text. */
+  giveBack(search: Search<Owner>): void {
+    search.reset();
+    this.idle = search;
+  }
+
+  /** Every span in a whole text, in no order. */
+  findAll(text: string): Span<Owner>[] {
+    const search = this.take();
+    let start = 0;
+    for (; start + BLOCK_LENGTH < text.length; start += BLOCK_LENGTH) {
+      search.push(text.slice(start, start + BLOCK_LENGTH), false);
+    }
+    search.push(text.slice(start), true);
+    const spans = search.spans.splice(0);
+    this.giveBack(search);
+    return spans;
+  }
+}

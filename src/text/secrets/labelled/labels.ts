@@ -1,0 +1,60 @@
+import type { Keyword } from "../../search/keywords.ts";
+
+/**
+ * How much a name says about its value. People choose passwords, so nearly anything can be one;
+ * tokens are generated; and most keys are not secret at all.
+ */
+export type Strength = "password" | "secret" | "token" | "key" | "pin";
+
+export interface Label extends Keyword {
+  readonly strength: Strength;
+}
+
+const labels = (strength: Strength, spellings: string, joinsBefore = false): Label[] =>
+  spellings.split(/,\s+/).map((spelling) => ({ spelling, strength, joinsBefore }));
+
+export const LABELS: readonly Label[] = [
+  ...labels("password", "password, passwd", true),
+  ...labels(
+    "password",
+    `pass, passphrase, passcode, pasword, passwrd, passwort, pswd, psswd, pswrd, psswrd, pword, pw, Pw, PW, pwd, Pwd, PWD,
+     psw, Psw, PSW, dbpass, userpass, storepass, keypass, requirepass, passin, passout, userpwd, identified by,
+     securestring, kennwort, wachtwoord, contraseña, contrasena, senha, mot de passe, lösenord, hasło, пароль,
+     密码, 密碼, 口令, パスワード, 비밀번호, 비번, 암호, 패스워드`,
+  ),
+  ...labels("secret", "secret", true),
+  ...labels("secret", "apikey, secretkey, accesskey, privatekey, privkey, authkey, appkey, masterkey, 密钥, 秘钥"),
+  ...labels("token", "token", true),
+  ...labels(
+    "token",
+    `auth, oauth, authorization, bearer, credential, credentials, creds, cookie, sessionid, session, signature, sig, 令牌, 토큰,
+     токен`,
+  ),
+  ...labels("key", "key, Key, KEY, psk, PSK, salt"),
+  ...labels("pin", `PIN, pin:, pin=, pin is, pin code, pin number, pin_code, pincode, CVV, cvv, CVC, cvc, OTP`),
+];
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
+
+/** A name that ends in one of these, as `token_type` does, describes the secret and does not hold it. */
+export const DESCRIBING_WORDS = words(
+  `id ids name names type types kind file files path dir url uri endpoint host port server domain header headers field
+   fields param label title text hint prompt message msg error length len size count limit max min index pattern regex
+   format policy rule rules mode method scheme provider algorithm alg version expiry expires expiration ttl timeout at
+   time date enabled required env var ref arn prefix suffix class class_name input button form page view reset changed
+   usage budget store storage manager service helper validator hasher hashers encoder factory handler backend scope
+   location description placeholder user username email hash digest fingerprint source strategy status state stdin`,
+);
+
+/** After one of these, a token or key is a position in a list, or public. */
+export const PUBLIC_QUALIFIERS = words(
+  `page next prev previous continuation continue pagination paging cursor sync resume delta skip change cancellation
+   idempotency request public pub publishable cache primary foreign partition sort row range object s3 routing dedup
+   lookup storage translation host site eos bos pad unk sep cls mask start end stop has is use show hide`,
+);
+
+/** After one of these, a key is a credential. */
+export const SECRET_QUALIFIERS = words(
+  `api secret private priv access auth app application client consumer master admin account service subscription
+   license licence encryption encrypt signing sign crypto aes hmac jwt shared session write deploy developer server`,
+);

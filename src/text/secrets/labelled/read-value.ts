@@ -1,0 +1,83 @@
+import { ALPHA, BACKSLASH, byteClass, NEWLINE, QUOTE, SLASH } from "../../search/bytes.ts";
+import { PERCENT_ENCODED, PLAIN } from "../../search/escapes.ts";
+import type { View } from "../../search/view.ts";
+
+/** Longer values are masked piece by piece. */
+export const LONGEST_VALUE = 2048;
+export const UNQUOTED = byteClass(/[^\s"`\x80-\x9f]/);
+
+export interface Value {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+  readonly quoted: boolean;
+}
+
+const STRING_PREFIX = byteClass(/[bfruBLN@]/);
+const ORDINARY = byteClass(/[^\s"'`&;,<|\x80-\x9f]/);
+const FIELD_NAME = byteClass(/[\w.-]/);
+
+/** Reads a quoted or bare value. `encoded` says that the text around it is percent-encoded. */
+export function readValue(view: View, start: number, encoded: boolean): Value | undefined {
+  const quote = view.is(start, STRING_PREFIX) && view.is(start + 1, QUOTE) ? start + 1 : start;
+  if (view.is(quote, QUOTE)) return readQuoted(view, quote);
+  if (view.has(start, "&quot;")) return readBare(view, start + 6, encoded);
+  return readBare(view, start, encoded);
+}
+
+function readQuoted(view: View, opening: number): Value | undefined {
+  const quote = view.at(opening);
+  const encoding = view.encodingAt(opening);
+  const start = view.at(opening + 1) === quote && view.at(opening + 2) === quote ? opening + 3 : opening + 1;
+  let end = start;
+  for (; end < start + LONGEST_VALUE; end++) {
+    const byte = view.at(end);
+    if (byte === quote && closes(view.encodingAt(end), encoding)) break;
+    if (end >= view.length || (byte === NEWLINE && closes(view.encodingAt(end), encoding))) {
+      // Never closed: the quote may have ended a string, so only a bare value counts.
+      return readBare(view, start, false);
+    }
+  }
+  return end === start ? undefined : { start, end, text: view.slice(start, end), quoted: true };
+}
+
+/** A delimiter counts unless it is escaped more deeply than the opening quote. */
+function closes(encoding: number, opening: number): boolean {
+  return encoding === PLAIN || encoding === opening || (encoding > 0 && encoding < opening);
+}
+
+function readBare(view: View, start: number, encoded: boolean): Value | undefined {
+  const limit = start + LONGEST_VALUE;
+  let end = view.runEnd(start, ORDINARY, LONGEST_VALUE);
+  while (end < limit && end < view.length && !endsBareValue(view, end, encoded)) {
+    end = view.runEnd(end + 1, ORDINARY, limit - end - 1);
+  }
+  const whole = view.slice(start, end);
+  const text = end < limit ? withoutClosingPunctuation(whole) : whole;
+  return text === "" ? undefined : { start, end: start + text.length, text, quoted: false };
+}
+
+function endsBareValue(view: View, position: number, encoded: boolean): boolean {
+  if (!encoded && view.encodingAt(position) === PERCENT_ENCODED) return false;
+  const char = String.fromCharCode(view.at(position));
+  if (char === "<") return view.at(position + 1) === SLASH || view.has(position + 1, "br");
+  if (char === "'") return !view.is(position + 1, FIELD_NAME);
+  if (!"&;,|".includes(char)) return true;
+  // These are as common inside passwords as between fields, so what follows decides.
+  if (view.has(position, "&quot;") || view.has(position, "&amp;") || view.has(position, "&&")) return true;
+  const nameEnd = view.runEnd(position + 1, FIELD_NAME, 32);
+  const next = view.at(nameEnd);
+  return view.is(position + 1, QUOTE) || (view.is(position + 1, ALPHA) && (next === 0x3d || next === 0x3a));
+}
+
+function withoutClosingPunctuation(text: string): string {
+  let end = text.length;
+  while (end > 0) {
+    const char = text[end - 1]!;
+    const opener = "([{<"[")]}>".indexOf(char)];
+    const closesOuter = opener !== undefined && !text.includes(opener);
+    if (!closesOuter && !".,;".includes(char) && char.charCodeAt(0) !== BACKSLASH) break;
+    end--;
+  }
+  return text.slice(0, end);
+}

@@ -1,0 +1,61 @@
+const HOST_OR_PLACEHOLDER = /(?<![\w.@-])(?:[\w-]+(?:\.[\w-]+)+|localhost\b|ip_address_[\da-f]+)/g;
+const PLACEHOLDER_AS_HOST = /\[(\w+_[\da-f]{10,})\]/gi;
+const MAX_UNREAD = 4_000_000;
+const MAX_ENTRIES = 10_000;
+
+/** Which web links a run may restore values in. Past its limits it learns no more, which is the safe side. */
+export class LinkMemory {
+  private readonly originals = new Map<string, string>();
+  private readonly hosts = new Set<string>();
+  /** Few replies put a placeholder in a link, so hosts are picked out only when one does. */
+  private unread: string[] = [];
+  private unreadLength = 0;
+
+  /** Takes redacted system or user text. The hosts it names are trusted. */
+  trust(text: string): void {
+    this.unread.push(text);
+    this.unreadLength += text.length + 64;
+    if (this.unreadLength > MAX_UNREAD) this.readHosts();
+  }
+
+  /** Notes a link in which this run masked something. */
+  remember(redacted: string, original: string): void {
+    const extra = trailingPunctuation(redacted);
+    if (this.originals.size >= MAX_ENTRIES) return;
+    this.originals.set(redacted.slice(0, redacted.length - extra), original.slice(0, original.length - extra));
+  }
+
+  /** The original of a link that is repeated unchanged, and how much of `link` it stands for. */
+  recall(link: string): { original: string; length: number } | undefined {
+    const length = link.length - trailingPunctuation(link);
+    const original = this.originals.get(link.slice(0, length));
+    return original === undefined ? undefined : { original, length };
+  }
+
+  hasTrustedHost(link: string): boolean {
+    // A second link inside this one would have a host of its own.
+    if (/\]\(|\\|[^:/]\/\/|:\/\/.*:\/\/|<|&#/s.test(link)) return false;
+    const address = link.replace(PLACEHOLDER_AS_HOST, "$1");
+    const url = URL.parse(address.includes("://") ? address : `https://${address.replace(/^\/\//, "")}`);
+    this.readHosts();
+    return url !== null && this.hosts.has(withoutWww(url.hostname.toLowerCase()));
+  }
+
+  private readHosts(): void {
+    for (const [host] of this.unread.join("\n").toLowerCase().matchAll(HOST_OR_PLACEHOLDER)) {
+      if (this.hosts.size < MAX_ENTRIES) this.hosts.add(withoutWww(host));
+    }
+    this.unread = [];
+    this.unreadLength = 0;
+  }
+}
+
+function withoutWww(host: string): string {
+  return host.startsWith("www.") ? host.slice(4) : host;
+}
+
+function trailingPunctuation(link: string): number {
+  let count = 0;
+  while (count < link.length && ".,;:!?)*_'\"`>。，".includes(link.at(-1 - count)!)) count++;
+  return count;
+}

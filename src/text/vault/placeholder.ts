@@ -1,0 +1,76 @@
+import { createHmac, createSecretKey, type KeyObject, randomBytes } from "node:crypto";
+import { SallyportError } from "../../core/errors.ts";
+import { ALNUM, BACKSLASH, byteClass, CLOSE_BRACKET, HEX, OPEN_BRACKET, UNDERSCORE } from "../search/bytes.ts";
+import type { Detector } from "../search/detector.ts";
+
+export const SUFFIX_LENGTH = 10;
+export const MIN_KEY_LENGTH = 32;
+
+/** Makes the keyed hashes that placeholders end in. */
+export class PlaceholderKey {
+  private readonly key: KeyObject;
+
+  constructor(key: string = randomBytes(32).toString("hex")) {
+    if (typeof key !== "string" || key.length < MIN_KEY_LENGTH) {
+      const help = "Make one with: openssl rand -hex 32";
+      throw new SallyportError("BAD_KEY", `The placeholder key must be ${MIN_KEY_LENGTH} characters or more. ${help}`);
+    }
+    this.key = createSecretKey(key, "utf8");
+  }
+
+  digest(scope: string, value: string): string {
+    // UTF-8 would give all lone surrogates the same hash.
+    return createHmac("sha256", this.key).update(`${scope.length}:${scope}${value}`, "utf16le").digest("hex");
+  }
+}
+
+const LABEL = byteClass(/[\w\\]/);
+const LONGEST_LABEL = 64;
+
+/** Finds what could be a placeholder, however a model rewrote it. `parsePlaceholder` tells exactly. */
+export const placeholderDetector: Detector = {
+  trigger: {
+    seek({ bytes }, from, limit) {
+      let position = from;
+      while (position < limit && bytes[position] !== UNDERSCORE) position++;
+      return position;
+    },
+  },
+  check(view, anchor, matches) {
+    if (view.at(anchor) !== UNDERSCORE) return anchor + 1;
+    let end = view.runEnd(anchor + 1, HEX, 64);
+    if (end === anchor + 1 || (end - anchor - 1) % SUFFIX_LENGTH !== 0 || view.is(end, ALNUM)) return anchor + 1;
+    let start = view.runStart(anchor, LABEL, LONGEST_LABEL);
+    const closing = view.at(end) === BACKSLASH ? end + 1 : end;
+    if (view.at(start - 1) === OPEN_BRACKET && view.at(closing) === CLOSE_BRACKET) {
+      const escaped = closing > end && view.at(start - 2) === BACKSLASH;
+      // In `[EMAIL_…](mailto:…)` the brackets belong to the link.
+      const isLinkText = view.has(closing + 1, "(mailto:") || view.has(closing + 1, "(tel:");
+      if (!isLinkText && (escaped || closing === end)) {
+        start -= escaped ? 2 : 1;
+        end = closing + 1;
+      }
+    }
+    matches.add(start, end, "PLACEHOLDER");
+    return anchor + 1;
+  },
+};
+
+export interface WrittenPlaceholder {
+  /** In capitals. Without brackets it may have other words stuck to its start. */
+  readonly label: string;
+  readonly suffix: string;
+  readonly bracketed: boolean;
+}
+
+const WRITTEN = /^(\\?(?:\[|%5b))?([\w\\]*?)\\?(?:_|%5f)((?:[\da-f]{10})+)(?:\\?(?:\]|%5d))?$/i;
+
+export function parsePlaceholder(text: string): WrittenPlaceholder | undefined {
+  const [, bracket, label, suffix] = WRITTEN.exec(text) ?? [];
+  if (label === undefined || suffix === undefined) return undefined;
+  return {
+    label: label.replaceAll("\\", "").toUpperCase(),
+    suffix: suffix.toLowerCase(),
+    bracketed: bracket !== undefined,
+  };
+}

@@ -1,0 +1,99 @@
+import { SallyportError } from "../../core/errors.ts";
+import type { Rule } from "../scanners/rule.ts";
+import { KnownValues } from "./known-values.ts";
+import { LinkMemory } from "./link-memory.ts";
+import { type PlaceholderKey, SUFFIX_LENGTH, type WrittenPlaceholder } from "./placeholder.ts";
+
+export const VAULT_CAPACITY = 100_000;
+
+export interface Entry {
+  readonly label: string;
+  readonly placeholder: string;
+  readonly value: string;
+  /** The scanner that masked it. */
+  readonly scanner: string;
+  readonly restorable: boolean;
+}
+
+export interface VaultOptions {
+  readonly key: PlaceholderKey;
+  readonly scope: string;
+  /** When full, forget old values instead of refusing. Only for text that is never restored. */
+  readonly forgetful: boolean;
+}
+
+/** What one run has masked. */
+export class Vault {
+  readonly known = new KnownValues();
+  links = new LinkMemory();
+  private readonly options: VaultOptions;
+  private readonly roundTrip = new Map<string, Entry>();
+  private readonly oneWay = new Map<string, Entry>();
+  private readonly bySuffix = new Map<string, Entry[]>();
+
+  constructor(options: VaultOptions) {
+    this.options = options;
+  }
+
+  /** The placeholder for a value. The first label given to a value stays with it. */
+  mask(text: string, label: string, scanner: string, restorable: boolean): string {
+    const entries = restorable ? this.roundTrip : this.oneWay;
+    const existing = entries.get(text);
+    if (existing !== undefined) return existing.placeholder;
+    if (this.roundTrip.size + this.oneWay.size >= this.capacity) this.makeRoom();
+    const value = detached(text);
+    const suffix = this.suffixFor(value);
+    const entry = { label, placeholder: `[${label}_${suffix}]`, value, scanner, restorable };
+    entries.set(value, entry);
+    const others = this.bySuffix.get(suffix) ?? [];
+    this.bySuffix.set(suffix, restorable ? [entry, ...others] : [...others, entry]);
+    return entry.placeholder;
+  }
+
+  /** Has later occurrences of a value masked too. */
+  remember(value: string, type: string, rule: Rule, text: number, since: number): void {
+    if (this.known.has(value)) return;
+    if (this.known.size >= this.capacity) this.makeRoom();
+    this.known.add(detached(value), { type, rule, text, since });
+  }
+
+  find({ label, suffix, bracketed }: WrittenPlaceholder): Entry | undefined {
+    return this.bySuffix
+      .get(suffix)
+      ?.find((entry) => (bracketed ? label === entry.label : label.endsWith(entry.label)));
+  }
+
+  clear(keepKnown = 0): void {
+    this.roundTrip.clear();
+    this.oneWay.clear();
+    this.bySuffix.clear();
+    this.known.shrinkTo(keepKnown);
+    this.links = new LinkMemory();
+  }
+
+  private get capacity(): number {
+    return this.options.forgetful ? VAULT_CAPACITY / 5 : VAULT_CAPACITY;
+  }
+
+  private makeRoom(): void {
+    if (!this.options.forgetful) {
+      throw new SallyportError("LIMIT_EXCEEDED", `a run can hold ${VAULT_CAPACITY} distinct values`);
+    }
+    this.clear(this.capacity / 2);
+  }
+
+  /** Two values never share a suffix: the second of a colliding pair gets a longer one. */
+  private suffixFor(value: string): string {
+    const digest = this.options.key.digest(this.options.scope, value);
+    for (let length = SUFFIX_LENGTH; ; length += SUFFIX_LENGTH) {
+      const suffix = digest.slice(0, length);
+      const holder = this.bySuffix.get(suffix)?.[0];
+      if (holder === undefined || holder.value === value) return suffix;
+    }
+  }
+}
+
+/** A copy that does not keep alive the whole text that it was sliced from. */
+function detached(text: string): string {
+  return ` ${text}`.slice(1);
+}
