@@ -1,5 +1,5 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, CREDSWEEPER, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import { BETTERLEAKS, CREDSWEEPER, DIFY, GITLEAKS, KINGFISHER, NOSEY_PARKER, TRUFFLEHOG } from "./sources.ts";
 
 export const AI_TOOLS_FORMATS: readonly VendorFormat[] = [
   {
@@ -155,10 +155,7 @@ export const AI_TOOLS_FORMATS: readonly VendorFormat[] = [
     type: "VOICEFLOW_API_KEY",
     source: TRUFFLEHOG,
     forms: ["VF.DM.{hex:24}.{alnum:16}", "VF.WS.{hex:24}.{alnum:16}", "VF.{hex:24}.{alnum:16}"],
-    match: [
-      "Found VF.DM.{hex:24}.{alnum:16} in an old commit.",
-      "Why does VF.{hex:24}.{alnum:16} give me a 401?",
-    ],
+    match: ["Found VF.DM.{hex:24}.{alnum:16} in an old commit.", "Why does VF.{hex:24}.{alnum:16} give me a 401?"],
     ignore: ["VF.DM.your_key_here", "VF.DM.{hex:5}.{alnum:5}"],
   },
   {
@@ -184,8 +181,8 @@ export const AI_TOOLS_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "DIFY_API_KEY",
-    source: KINGFISHER,
-    forms: ["app-{alnum:24}"],
+    source: DIFY,
+    forms: ["app-{alnum:24}", "ds-{alnum:24}"],
     keywords: ["dify"],
     match: ["for dify, use app-{alnum:24} instead"],
     ignore: ["dify_connection_timeout_seconds = 30", "trace app-{alnum:24}"],
@@ -226,6 +223,21 @@ export const AI_TOOLS_FORMATS: readonly VendorFormat[] = [
     keywords: ["serpapi"],
     match: ["my serpapi login uses {hex:64}"],
     ignore: ["serpapi_connection_timeout_seconds = 30", "request {hex:64}"],
+  },
+  {
+    type: "KAGI_TOKEN",
+    source: NOSEY_PARKER,
+    forms: ["kagi.com/search?token={base64url:11}.{base64url:43}"],
+    match: ["I search with https://kagi.com/search?token={base64url:11}.{base64url:43} at work."],
+    ignore: ["https://kagi.com/search?q=token", "kagi.com/search?token={base64url:5}.{base64url:5}"],
+  },
+  {
+    type: "PRIVATE_AI_API_KEY",
+    source: GITLEAKS,
+    forms: ["{alnum:32}"],
+    keywords: ["privateai"],
+    match: ["for privateai, use {alnum:32} instead"],
+    ignore: ["privateai build {hex:8} finished", "request {alnum:32}"],
   },
   {
     type: "SCRAPERAPI_KEY",

@@ -1,10 +1,10 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER, TRUFFLEHOG, together } from "./sources.ts";
 
 export const AI_FORMATS: readonly VendorFormat[] = [
   {
     type: "OPENAI_API_KEY",
-    source: BETTERLEAKS,
+    source: together(BETTERLEAKS, KINGFISHER, TRUFFLEHOG),
     forms: [
       "sk-proj-{base64url:40+}",
       "sk-svcacct-{base64url:40+}",
@@ -14,10 +14,7 @@ export const AI_FORMATS: readonly VendorFormat[] = [
       "sk-{alnum:20}T3BlbkFJ{alnum:20}",
       "sk-{alnum:48}",
     ],
-    match: [
-      "Use `sk-proj-{base64url:156}` on staging.",
-      "INFO signing in with sk-{alnum:20}T3BlbkFJ{alnum:20}",
-    ],
+    match: ["Use `sk-proj-{base64url:156}` on staging.", "INFO signing in with sk-{alnum:20}T3BlbkFJ{alnum:20}"],
     ignore: ["pip install sk-learn-extra-estimators", "sk-proj-{base64url:5}"],
   },
   {

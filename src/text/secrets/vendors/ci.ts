@@ -1,5 +1,14 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, BUILDKITE_DOCS, CREDSWEEPER, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import {
+  BETTERLEAKS,
+  BUILDKITE_DOCS,
+  CREDSWEEPER,
+  GITLEAKS,
+  KINGFISHER,
+  NOSEY_PARKER,
+  TRUFFLEHOG,
+  together,
+} from "./sources.ts";
 
 export const CI_FORMATS: readonly VendorFormat[] = [
   {
@@ -90,6 +99,14 @@ export const CI_FORMATS: readonly VendorFormat[] = [
     ignore: ["sqco_your_key_here", "sqco_{alnum:5}"],
   },
   {
+    type: "SONAR_LEGACY_TOKEN",
+    source: GITLEAKS,
+    forms: ["{base64url:40}"],
+    keywords: ["sonar", "sonarqube", "sonarcloud"],
+    match: ["my sonar login uses {hex:40}"],
+    ignore: ["sonar build {hex:8} finished", "request {hex:40}"],
+  },
+  {
     type: "TESTKUBE_TOKEN",
     source: KINGFISHER,
     forms: ["tkcapi_{alnum:28+}"],
@@ -121,10 +138,7 @@ export const CI_FORMATS: readonly VendorFormat[] = [
     type: "DEVCYCLE_SDK_KEY",
     source: KINGFISHER,
     forms: ["dvc_server_{base64url:20+}", "dvc_client_{base64url:20+}", "dvc_mobile_{base64url:20+}"],
-    match: [
-      "I rotated it, the new one is dvc_server_{alnum:32} now.",
-      "Use `dvc_mobile_{alnum:32}` on staging.",
-    ],
+    match: ["I rotated it, the new one is dvc_server_{alnum:32} now.", "Use `dvc_mobile_{alnum:32}` on staging."],
     ignore: ["dvc_server_...", "dvc_server_{alnum:5}"],
   },
   {
@@ -166,11 +180,19 @@ export const CI_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "JENKINS_TOKEN",
-    source: KINGFISHER,
-    forms: ["{hex:34}", "{hex:32}"],
+    source: together(KINGFISHER, NOSEY_PARKER),
+    forms: ["{hex:34}", "{hex:32}", "{uuid}"],
     keywords: ["jenkins"],
     match: ["jenkins: {hex:34}", "my jenkins login uses {hex:32}"],
     ignore: ["jenkins: your_api_key_goes_right_here", "request {hex:34}"],
+  },
+  {
+    // The marker is a fixed header in base64. The rest is not JSON, so this is not a JWT.
+    type: "TEAMCITY_TOKEN",
+    source: NOSEY_PARKER,
+    forms: ["eyJ0eXAiOiAiVENWMiJ9.{base64url:36}.{base64url:48}"],
+    match: ["Why does eyJ0eXAiOiAiVENWMiJ9.{base64url:36}.{base64url:48} give me a 401?"],
+    ignore: ["eyJ0eXAiOiAiVENWMiJ9....", "eyJ0eXAiOiAiVENWMiJ9.{base64url:5}.{base64url:5}"],
   },
   {
     type: "DRONE_TOKEN",
@@ -198,8 +220,8 @@ export const CI_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "CODECOV_TOKEN",
-    source: KINGFISHER,
-    forms: ["{uuid}"],
+    source: together(KINGFISHER, GITLEAKS),
+    forms: ["{uuid}", "{alnum:32}"],
     keywords: ["codecov"],
     match: ["codecov rejects {uuid} since Monday"],
     ignore: ["codecov: your_api_key_goes_right_here", "etag {uuid}"],

@@ -1,5 +1,14 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER, MICROSOFT, TRUFFLEHOG } from "./sources.ts";
+import {
+  BETTERLEAKS,
+  CREDSWEEPER,
+  DETECT_SECRETS,
+  GITLEAKS,
+  KINGFISHER,
+  MICROSOFT,
+  NOSEY_PARKER,
+  TRUFFLEHOG,
+} from "./sources.ts";
 
 export const CLOUD_FORMATS: readonly VendorFormat[] = [
   {
@@ -146,7 +155,7 @@ export const CLOUD_FORMATS: readonly VendorFormat[] = [
     type: "AZURE_STORAGE_KEY",
     source: KINGFISHER,
     forms: ["{base64:86}"],
-    keywords: ["azure", "accountkey", "cosmos", "cosmosdb"],
+    keywords: ["azure", "accountkey", "ibmmos", "ibmmosdb"],
     match: ["for azure, use {base64:86} instead"],
     ignore: ["azure build {hex:8} finished", "etag {base64:86}"],
   },
@@ -157,6 +166,14 @@ export const CLOUD_FORMATS: readonly VendorFormat[] = [
     keywords: ["ocp", "apim"],
     match: ["ocp: {hex:32}"],
     ignore: ["ocp_connection_timeout_seconds = 30", "etag {hex:32}"],
+  },
+  {
+    type: "AZURE_DEVOPS_LEGACY_TOKEN",
+    source: NOSEY_PARKER,
+    forms: ["{lower:52}"],
+    keywords: ["ado"],
+    match: ["ado rejects {lower:52} since Monday"],
+    ignore: ["ado build {hex:8} finished", "request {lower:52}"],
   },
   {
     type: "ALIBABA_ACCESS_KEY_ID",
@@ -217,6 +234,22 @@ export const CLOUD_FORMATS: readonly VendorFormat[] = [
     keywords: ["ibmcloud", "bluemix"],
     match: ["my ibmcloud login uses {base64url:44}"],
     ignore: ["ibmcloud: your_api_key_goes_right_here", "trace {base64url:44}"],
+  },
+  {
+    type: "IBM_COS_HMAC_SECRET",
+    source: DETECT_SECRETS,
+    forms: ["{hex:48}"],
+    keywords: ["ibm", "ibmcos"],
+    match: ["my ibm login uses {hex:48}"],
+    ignore: ["ibm build {hex:8} finished", "request {hex:48}"],
+  },
+  {
+    type: "SOFTLAYER_API_KEY",
+    source: DETECT_SECRETS,
+    forms: ["{alnum:64}"],
+    keywords: ["softlayer"],
+    match: ["softlayer.init('{hex:64}')"],
+    ignore: ["softlayer build {hex:8} finished", "request {hex:64}"],
   },
   {
     type: "YANDEX_API_KEY",

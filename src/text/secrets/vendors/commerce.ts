@@ -1,11 +1,11 @@
 import type { VendorFormat } from "./format.ts";
-import { CREDSWEEPER, GITLEAKS, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import { CREDSWEEPER, GITLEAKS, KINGFISHER, TRUFFLEHOG, together } from "./sources.ts";
 
 export const COMMERCE_FORMATS: readonly VendorFormat[] = [
   {
     type: "SHOPIFY_ACCESS_TOKEN",
     source: CREDSWEEPER,
-    forms: ["shpat_{hex:26+}", "shpca_{hex:26+}", "shppa_{hex:26+}"],
+    forms: ["shpat_{hex:26+}", "shpca_{hex:26+}", "shppa_{hex:26+}", "shptka_{hex:26+}"],
     match: ["Found shpat_{hex:32} in an old commit.", "Why does shppa_{hex:32} give me a 401?"],
     ignore: ["shpat_<redacted>", "shpat_{hex:5}"],
   },
@@ -26,10 +26,7 @@ export const COMMERCE_FORMATS: readonly VendorFormat[] = [
   {
     type: "EBAY_CLIENT_SECRET",
     source: KINGFISHER,
-    forms: [
-      "PRD-{hex:8-12}-{hex:4}-{hex:4}-{hex:4}-{hex:4-12}",
-      "SBX-{hex:8-12}-{hex:4}-{hex:4}-{hex:4}-{hex:4-12}",
-    ],
+    forms: ["PRD-{hex:8-12}-{hex:4}-{hex:4}-{hex:4}-{hex:4-12}", "SBX-{hex:8-12}-{hex:4}-{hex:4}-{hex:4}-{hex:4-12}"],
     match: [
       "<string>PRD-{hex:12}-{hex:4}-{hex:4}-{hex:4}-{hex:4}</string>",
       "const fallback = 'SBX-{hex:12}-{hex:4}-{hex:4}-{hex:4}-{hex:4}';",
@@ -61,10 +58,7 @@ export const COMMERCE_FORMATS: readonly VendorFormat[] = [
     type: "DUFFEL_TOKEN",
     source: KINGFISHER,
     forms: ["duffel_live_{base64url:36+}", "duffel_test_{base64url:36+}"],
-    match: [
-      "INFO signing in with duffel_live_{base64url:43}",
-      "client = Client('duffel_test_{base64url:43}')",
-    ],
+    match: ["INFO signing in with duffel_live_{base64url:43}", "client = Client('duffel_test_{base64url:43}')"],
     ignore: ["duffel_live_your_key_here", "duffel_live_{base64url:5}"],
   },
   {
@@ -81,6 +75,14 @@ export const COMMERCE_FORMATS: readonly VendorFormat[] = [
     keywords: ["squarespace"],
     match: ["squarespace rejects {uuid} since Monday"],
     ignore: ["squarespace: your_api_key_goes_right_here", "request {uuid}"],
+  },
+  {
+    type: "ETSY_API_KEY",
+    source: GITLEAKS,
+    forms: ["{alnum:24}"],
+    keywords: ["etsy"],
+    match: ["etsy rejects {alnum:24} since Monday"],
+    ignore: ["etsy build {hex:8} finished", "request {alnum:24}"],
   },
   {
     type: "ROBINHOOD_API_KEY",
@@ -110,8 +112,8 @@ export const COMMERCE_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "COINBASE_API_KEY",
-    source: GITLEAKS,
-    forms: ["{alnum:32}"],
+    source: together(GITLEAKS, KINGFISHER),
+    forms: ["{alnum:32}", "{base64url:64}"],
     keywords: ["coinbase"],
     match: ["for coinbase, use {alnum:32} instead"],
     ignore: ["coinbase: your_api_key_goes_right_here", "request {alnum:32}"],
@@ -125,6 +127,14 @@ export const COMMERCE_FORMATS: readonly VendorFormat[] = [
     ignore: ["kucoin build {hex:8} finished", "request {uuid}"],
   },
   {
+    type: "KRAKEN_SECRET",
+    source: GITLEAKS,
+    forms: ["{base64:80-90}", "{base64url:80-90}"],
+    keywords: ["kraken"],
+    match: ["my kraken login uses {base64:86}"],
+    ignore: ["kraken build {hex:8} finished", "request {base64:86}"],
+  },
+  {
     type: "BITFINEX_SECRET",
     source: KINGFISHER,
     forms: ["{alnum:43}"],
@@ -135,7 +145,7 @@ export const COMMERCE_FORMATS: readonly VendorFormat[] = [
   {
     type: "BITTREX_API_KEY",
     source: GITLEAKS,
-    forms: ["{hex:32}"],
+    forms: ["{alnum:32}"],
     keywords: ["bittrex"],
     match: ["./setup --bittrex {hex:32}"],
     ignore: ["bittrex_connection_timeout_seconds = 30", "etag {hex:32}"],

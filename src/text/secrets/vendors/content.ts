@@ -1,5 +1,5 @@
 import type { VendorFormat } from "./format.ts";
-import { CREDSWEEPER, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import { CREDSWEEPER, GITLEAKS, KINGFISHER, NOSEY_PARKER, TRUFFLEHOG, together } from "./sources.ts";
 
 export const CONTENT_FORMATS: readonly VendorFormat[] = [
   {
@@ -112,11 +112,19 @@ export const CONTENT_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "TWITTER_SECRET",
-    source: KINGFISHER,
-    forms: ["{alnum:50}", "{alnum:45}", "{digit:15-25}-{alnum:20-40}"],
+    source: together(KINGFISHER, GITLEAKS),
+    forms: ["{alnum:50}", "{alnum:45}", "{digit:15-25}-{alnum:20-40}", "{alnum:25}"],
     keywords: ["twitter"],
     match: ["for twitter, use {alnum:50} instead", "twitter rejects {alnum:45} since Monday"],
     ignore: ["twitter build {hex:8} finished", "etag {alnum:50}"],
+  },
+  {
+    // Issued with %3D, which is decoded first. Without it, any base64 of leading zeros would match.
+    type: "TWITTER_BEARER_TOKEN",
+    source: CREDSWEEPER,
+    forms: ["AAAAAAAAAAAAAAAAAAAAA{token:30-42}={alnum:50}"],
+    match: ["Use `AAAAAAAAAAAAAAAAAAAAA{alnum:41}%3D{alnum:50}` on staging."],
+    ignore: ["AAAAAAAAAAAAAAAAAAAAA...", "AAAAAAAAAAAAAAAAAAAAA{alnum:5}%3D{alnum:5}"],
   },
   {
     type: "VK_TOKEN",
@@ -160,6 +168,13 @@ export const CONTENT_FORMATS: readonly VendorFormat[] = [
     keywords: ["twitch"],
     match: ["export TWITCH={lower:30}"],
     ignore: ["twitch_connection_timeout_seconds = 30", "request {lower:30}"],
+  },
+  {
+    type: "TWITCH_STREAM_KEY",
+    source: NOSEY_PARKER,
+    forms: ["live_{digit:8-12}_{alnum:30-36}"],
+    match: ["Found live_{digit:8}_{alnum:30} in an old commit."],
+    ignore: ["live_stream_started", "live_{digit:5}_{alnum:5}"],
   },
   {
     type: "SPOTIFY_TOKEN",
@@ -248,5 +263,21 @@ export const CONTENT_FORMATS: readonly VendorFormat[] = [
     keywords: ["newsapi"],
     match: ["./setup --newsapi {hex:32}"],
     ignore: ["newsapi build {hex:8} finished", "request {hex:32}"],
+  },
+  {
+    type: "NYTIMES_API_KEY",
+    source: GITLEAKS,
+    forms: ["{base64url:32}"],
+    keywords: ["nytimes", "newyorktimes"],
+    match: ["nytimes rejects {base64url:32} since Monday"],
+    ignore: ["nytimes build {hex:8} finished", "request {base64url:32}"],
+  },
+  {
+    type: "NASA_API_KEY",
+    source: NOSEY_PARKER,
+    forms: ["{alnum:40}"],
+    keywords: ["nasa"],
+    match: ["my nasa login uses {alnum:40}"],
+    ignore: ["nasa build {hex:8} finished", "request {alnum:40}"],
   },
 ];

@@ -1,5 +1,14 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import {
+  ASTRA_CLI,
+  BETTERLEAKS,
+  CREDSWEEPER,
+  DETECT_SECRETS,
+  GITLEAKS,
+  KINGFISHER,
+  TRUFFLEHOG,
+  together,
+} from "./sources.ts";
 
 export const DATA_FORMATS: readonly VendorFormat[] = [
   {
@@ -11,8 +20,8 @@ export const DATA_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "SUPABASE_ACCESS_TOKEN",
-    source: KINGFISHER,
-    forms: ["sbp_{hex:34+}"],
+    source: CREDSWEEPER,
+    forms: ["sbp_{hex:34+}", "sbp_v0_{hex:34+}"],
     match: ["Why does sbp_{hex:40} give me a 401?"],
     ignore: ["sbp_...", "sbp_{hex:5}"],
   },
@@ -34,10 +43,7 @@ export const DATA_FORMATS: readonly VendorFormat[] = [
     type: "PLANETSCALE_TOKEN",
     source: KINGFISHER,
     forms: ["pscale_tkn_{base64url:32+}", "pscale_oauth_{base64url:32+}"],
-    match: [
-      "./deploy.sh production pscale_tkn_{base64url:43}",
-      "| production | pscale_oauth_{base64url:43} |",
-    ],
+    match: ["./deploy.sh production pscale_tkn_{base64url:43}", "| production | pscale_oauth_{base64url:43} |"],
     ignore: ["pscale_tkn_...", "pscale_tkn_{base64url:5}"],
   },
   {
@@ -94,8 +100,8 @@ export const DATA_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "DATASTAX_ASTRA_TOKEN",
-    source: KINGFISHER,
-    forms: ["AstraCS:{alnum:20+}:{hex:64}", "AstraCS:{alnum:20+}"],
+    source: together(KINGFISHER, ASTRA_CLI),
+    forms: ["AstraCS:{alnum:24}:{alnum:64}", "AstraCS:{alnum:20+}"],
     match: ["echo AstraCS:{alnum:24}:{hex:64} | pbcopy", "Found AstraCS:{alnum:24} in an old commit."],
     ignore: ["AstraCS:...", "AstraCS:{alnum:5}:{hex:5}"],
   },
@@ -179,7 +185,7 @@ export const DATA_FORMATS: readonly VendorFormat[] = [
   {
     type: "ALGOLIA_API_KEY",
     source: GITLEAKS,
-    forms: ["{hex:32}"],
+    forms: ["{alnum:32}"],
     keywords: ["algolia"],
     match: ["algolia: {hex:32}"],
     ignore: ["algolia_connection_timeout_seconds = 30", "etag {hex:32}"],
@@ -201,14 +207,6 @@ export const DATA_FORMATS: readonly VendorFormat[] = [
     ignore: ["upstash build {hex:8} finished", "trace {uuid}"],
   },
   {
-    type: "AIVEN_TOKEN",
-    source: KINGFISHER,
-    forms: ["{base64:370-372}"],
-    keywords: ["aiven"],
-    match: ["./setup --aiven {base64:372}"],
-    ignore: ["aiven_connection_timeout_seconds = 30", "request {base64:372}"],
-  },
-  {
     type: "LOOKER_CLIENT_SECRET",
     source: KINGFISHER,
     forms: ["{alnum:24}"],
@@ -223,5 +221,13 @@ export const DATA_FORMATS: readonly VendorFormat[] = [
     keywords: ["keenio"],
     match: ["./setup --keenio {hex:64}"],
     ignore: ["keenio build {hex:8} finished", "request {hex:64}"],
+  },
+  {
+    type: "CLOUDANT_PASSWORD",
+    source: DETECT_SECRETS,
+    forms: ["{hex:64}"],
+    keywords: ["cloudant"],
+    match: ["for cloudant, use {hex:64} instead"],
+    ignore: ["cloudant build {hex:8} finished", "request {hex:64}"],
   },
 ];

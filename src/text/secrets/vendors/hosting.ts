@@ -1,11 +1,11 @@
 import type { VendorFormat } from "./format.ts";
-import { CLOUDFLARE_DOCS, CREDSWEEPER, GITLEAKS, GITLEAKS_FLY, KINGFISHER } from "./sources.ts";
+import { CLOUDFLARE_DOCS, CREDSWEEPER, GITLEAKS, GITLEAKS_FLY, KINGFISHER, NOSEY_PARKER } from "./sources.ts";
 
 export const HOSTING_FORMATS: readonly VendorFormat[] = [
   {
     type: "DIGITALOCEAN_TOKEN",
-    source: KINGFISHER,
-    forms: ["dop_v1_{hex:54+}", "doo_v1_{hex:54+}", "dor_v1_{hex:54+}"],
+    source: CREDSWEEPER,
+    forms: ["dop_v1_{hex:54+}", "doo_v1_{hex:54+}", "dor_v1_{hex:54+}", "dos_v1_{hex:54+}"],
     match: ["Use `dop_v1_{hex:64}` on staging.", "INFO signing in with dor_v1_{hex:64}"],
     ignore: ["dop_v1_your_key_here", "dop_v1_{hex:5}"],
   },
@@ -77,8 +77,8 @@ export const HOSTING_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "NETLIFY_LEGACY_TOKEN",
-    source: KINGFISHER,
-    forms: ["{base64url:43}"],
+    source: GITLEAKS,
+    forms: ["{base64url:40-46}"],
     keywords: ["netlify"],
     match: ["./setup --netlify {base64url:43}"],
     ignore: ["netlify build {hex:8} finished", "etag {base64url:43}"],
@@ -147,6 +147,13 @@ export const HOSTING_FORMATS: readonly VendorFormat[] = [
     ignore: ["zpka_<redacted>", "zpka_{alnum:5}_{hex:5}"],
   },
   {
+    type: "WUNDERGRAPH_API_KEY",
+    source: CREDSWEEPER,
+    forms: ["cosmo_{hex:32}"],
+    match: ["Found cosmo_{hex:32} in an old commit."],
+    ignore: ["cosmo_...", "cosmo_{hex:5}"],
+  },
+  {
     type: "TAILSCALE_KEY",
     source: KINGFISHER,
     forms: ["tskey-{letters:3-10}-{base64url:20+}"],
@@ -188,6 +195,14 @@ export const HOSTING_FORMATS: readonly VendorFormat[] = [
     forms: ["ptr_{base64:43}"],
     match: ["| production | ptr_{base64:43} |"],
     ignore: ["ptr_to_first_element", "ptr_{base64:5}"],
+  },
+  {
+    type: "TRUENAS_API_KEY",
+    source: NOSEY_PARKER,
+    forms: ["{digit:1-6}-{alnum:64}"],
+    keywords: ["truenas"],
+    match: ["my truenas login uses {digit:1}-{alnum:64}"],
+    ignore: ["truenas build {hex:8} finished", "request {digit:1}-{alnum:64}"],
   },
   {
     type: "DOCKER_SWARM_TOKEN",

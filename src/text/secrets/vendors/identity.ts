@@ -1,5 +1,5 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, GITLEAKS, KINGFISHER } from "./sources.ts";
+import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER, ORY_FOSITE, TRUFFLEHOG, together } from "./sources.ts";
 
 export const IDENTITY_FORMATS: readonly VendorFormat[] = [
   {
@@ -55,16 +55,14 @@ export const IDENTITY_FORMATS: readonly VendorFormat[] = [
       "dp.audit.{alnum:36+}",
       "dp.st.{base64url:2-35}.{alnum:36+}",
     ],
-    match: [
-      "I rotated it, the new one is dp.pt.{alnum:43} now.",
-      "Use `dp.st.{base64url:3}.{alnum:43}` on staging.",
-    ],
+    match: ["I rotated it, the new one is dp.pt.{alnum:43} now.", "Use `dp.st.{base64url:3}.{alnum:43}` on staging."],
     ignore: ["dp.pt.your_key_here", "dp.pt.{alnum:5}"],
   },
   {
+    // The shortest parts that the source allows would match Streamlit code.
     type: "INFISICAL_TOKEN",
     source: KINGFISHER,
-    forms: ["st.{uuid}.{hex:32}.{hex:32}", "st.{hex:24}.{hex:32}.{hex:32}"],
+    forms: ["st.{base64url:12-48}.{base64url:12-48}.{hex:24-64}"],
     match: [
       "ERROR request rejected for st.{uuid}.{hex:32}.{hex:32} (expired)",
       "<string>st.{hex:24}.{hex:32}.{hex:32}</string>",
@@ -75,11 +73,40 @@ export const IDENTITY_FORMATS: readonly VendorFormat[] = [
     type: "AGE_SECRET_KEY",
     source: KINGFISHER,
     forms: ["AGE-SECRET-KEY-1{upper:48+}", "AGE-SECRET-KEY-PQ-1{upper:48+}"],
-    match: [
-      "./deploy.sh production AGE-SECRET-KEY-1{upper:58}",
-      "| production | AGE-SECRET-KEY-PQ-1{upper:58} |",
-    ],
+    match: ["./deploy.sh production AGE-SECRET-KEY-1{upper:58}", "| production | AGE-SECRET-KEY-PQ-1{upper:58} |"],
     ignore: ["AGE-SECRET-KEY-1...", "AGE-SECRET-KEY-1{upper:5}"],
+  },
+  {
+    type: "PASETO_TOKEN",
+    source: CREDSWEEPER,
+    forms: [
+      "v1.local.{dotted:40+}",
+      "v1.public.{dotted:40+}",
+      "v2.local.{dotted:40+}",
+      "v2.public.{dotted:40+}",
+      "v3.local.{dotted:40+}",
+      "v3.public.{dotted:40+}",
+      "v4.local.{dotted:40+}",
+      "v4.public.{dotted:40+}",
+    ],
+    match: ["Use `v4.local.{base64url:120}` on staging.", "echo v2.public.{base64url:140}.{base64url:24} | pbcopy"],
+    ignore: ["v1.local....", "v4.local.{base64url:5}"],
+  },
+  {
+    type: "PASERK_KEY",
+    source: CREDSWEEPER,
+    forms: [
+      "k1.local.{base64url:40+}",
+      "k1.secret.{base64url:40+}",
+      "k2.local.{base64url:40+}",
+      "k2.secret.{base64url:40+}",
+      "k3.local.{base64url:40+}",
+      "k3.secret.{base64url:40+}",
+      "k4.local.{base64url:40+}",
+      "k4.secret.{base64url:40+}",
+    ],
+    match: ["echo k4.local.{base64url:43} | pbcopy", "Why does k4.secret.{base64url:86} give me a 401?"],
+    ignore: ["k1.local....", "k4.local.{base64url:5}"],
   },
   {
     type: "LARAVEL_APP_KEY",
@@ -90,7 +117,7 @@ export const IDENTITY_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "ORY_TOKEN",
-    source: KINGFISHER,
+    source: together(KINGFISHER, ORY_FOSITE),
     forms: [
       "ory_pat_{base64url:24+}",
       "ory_apikey_{base64url:24+}",
@@ -103,7 +130,11 @@ export const IDENTITY_FORMATS: readonly VendorFormat[] = [
       "ory_rt_{base64url:24+}.{base64url:43}",
       "ory_ac_{base64url:24+}.{base64url:43}",
     ],
-    match: ["./deploy.sh production ory_pat_{alnum:32}", "| production | ory_at_{base64url:43} |"],
+    match: [
+      "./deploy.sh production ory_pat_{alnum:32}",
+      "| production | ory_at_{base64url:43} |",
+      "Use `ory_rt_{base64url:43}.{base64url:43}` on staging.",
+    ],
     ignore: ["ory_pat_your_key_here", "ory_pat_{alnum:5}"],
   },
   {
@@ -146,24 +177,23 @@ export const IDENTITY_FORMATS: readonly VendorFormat[] = [
     type: "PERSONA_API_KEY",
     source: KINGFISHER,
     forms: ["persona_production_{base64url:20+}", "persona_sandbox_{base64url:20+}"],
-    match: [
-      "INFO signing in with persona_production_{lower:36}",
-      "client = Client('persona_sandbox_{lower:36}')",
-    ],
+    match: ["INFO signing in with persona_production_{lower:36}", "client = Client('persona_sandbox_{lower:36}')"],
     ignore: ["persona_production_<redacted>", "persona_production_{lower:5}"],
   },
   {
     type: "ONFIDO_TOKEN",
-    source: KINGFISHER,
+    source: together(KINGFISHER, TRUFFLEHOG),
     forms: [
-      "api_live.{base64url:30+}",
-      "api_sandbox.{base64url:30+}",
+      "api_live.{base64url:20+}",
+      "api_sandbox.{dotted:20+}",
       "api_live.{base64url:11}.{base64url:32}",
-      "api_sandbox.{base64url:11}.{base64url:32}",
+      "api_live_us.{base64url:11}.{base64url:32}",
+      "api_live_ca.{base64url:11}.{base64url:32}",
     ],
     match: [
       "retrying with [api_live.{base64url:44}]",
       "ERROR request rejected for api_live.{base64url:11}.{base64url:32} (expired)",
+      "Use `api_live_us.{base64url:11}.{base64url:32}` on staging.",
     ],
     ignore: ["api_live.your_key_here", "api_live.{base64url:5}"],
   },

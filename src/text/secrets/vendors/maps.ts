@@ -1,10 +1,10 @@
 import type { VendorFormat } from "./format.ts";
-import { KINGFISHER } from "./sources.ts";
+import { KINGFISHER, NOSEY_PARKER } from "./sources.ts";
 
 export const MAPS_FORMATS: readonly VendorFormat[] = [
   {
     type: "MAPBOX_SECRET_TOKEN",
-    source: KINGFISHER,
+    source: NOSEY_PARKER,
     forms: ["sk.eyJ{base64url:30+}.{base64url:20-30}", "tk.eyJ{base64url:30+}.{base64url:20-30}"],
     match: [
       "Here is mine: sk.eyJ{base64url:80}.{base64url:22}",
@@ -14,7 +14,7 @@ export const MAPS_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "MAPBOX_PUBLIC_TOKEN",
-    source: KINGFISHER,
+    source: NOSEY_PARKER,
     forms: ["pk.eyJ{base64url:30+}.{base64url:20-30}"],
     match: ["ERROR request rejected for pk.eyJ{base64url:60}.{base64url:22} (expired)"],
     ignore: ["pk.eyJ...", "pk.eyJ{base64url:5}.{base64url:5}"],

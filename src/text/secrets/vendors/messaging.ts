@@ -1,5 +1,5 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, CREDSWEEPER, KINGFISHER } from "./sources.ts";
+import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER } from "./sources.ts";
 
 export const MESSAGING_FORMATS: readonly VendorFormat[] = [
   {
@@ -91,8 +91,8 @@ export const MESSAGING_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "DISCORD_CLIENT_SECRET",
-    source: BETTERLEAKS,
-    forms: ["{base64url:32}"],
+    source: GITLEAKS,
+    forms: ["{base64url:32}", "{hex:64}"],
     keywords: ["discord"],
     match: ["my discord login uses {base64url:32}"],
     ignore: ["discord: your_api_key_goes_right_here", "trace {base64url:32}"],
@@ -102,10 +102,7 @@ export const MESSAGING_FORMATS: readonly VendorFormat[] = [
     type: "TELEGRAM_BOT_TOKEN",
     source: CREDSWEEPER,
     forms: ["{digit:8-10}:AA{base64url:33}", "bot{digit:8-10}:AA{base64url:33}"],
-    match: [
-      "echo {digit:10}:AA{base64url:33} | pbcopy",
-      "Found bot{digit:10}:AA{base64url:33} in an old commit.",
-    ],
+    match: ["echo {digit:10}:AA{base64url:33} | pbcopy", "Found bot{digit:10}:AA{base64url:33} in an old commit."],
     ignore: ["at {digit:10}:AAPL", "{digit:5}:AA{base64url:5}"],
   },
   {
@@ -133,7 +130,7 @@ export const MESSAGING_FORMATS: readonly VendorFormat[] = [
   {
     type: "TELNYX_API_KEY",
     source: KINGFISHER,
-    forms: ["KEY{hex:32}_{alnum:22}"],
+    forms: ["KEY{alnum:32}_{alnum:22}"],
     match: ["Why does KEY{hex:32}_{alnum:22} give me a 401?"],
     ignore: ["KEY_ROTATION_INTERVAL", "KEY{hex:5}_{alnum:5}"],
   },

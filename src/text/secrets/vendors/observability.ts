@@ -1,5 +1,5 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER, NOSEY_PARKER, TRUFFLEHOG, together } from "./sources.ts";
 
 export const OBSERVABILITY_FORMATS: readonly VendorFormat[] = [
   {
@@ -38,6 +38,14 @@ export const OBSERVABILITY_FORMATS: readonly VendorFormat[] = [
     ignore: ["sntryu_...", "sntryu_{hex:5}"],
   },
   {
+    type: "SENTRY_LEGACY_TOKEN",
+    source: GITLEAKS,
+    forms: ["{hex:64}"],
+    keywords: ["sentry"],
+    match: ["my sentry login uses {hex:64}"],
+    ignore: ["sentry build {hex:8} finished", "request {hex:64}"],
+  },
+  {
     type: "NEW_RELIC_USER_KEY",
     source: BETTERLEAKS,
     forms: ["NRAK-{alnum:22+}"],
@@ -46,17 +54,60 @@ export const OBSERVABILITY_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "NEW_RELIC_INSERT_KEY",
-    source: BETTERLEAKS,
-    forms: ["NRII-{base64url:26+}"],
+    source: together(BETTERLEAKS, CREDSWEEPER),
+    forms: ["NRII-{base64url:25+}"],
     match: ["ERROR request rejected for NRII-{base64url:32} (expired)"],
     ignore: ["NRII-...", "NRII-{base64url:5}"],
   },
   {
     type: "NEW_RELIC_BROWSER_KEY",
-    source: TRUFFLEHOG,
-    forms: ["NRJS-{hex:19}", "NRBR-{hex:19}"],
+    source: CREDSWEEPER,
+    forms: ["NRJS-{lower:19}", "NRBR-{hex:19-20}"],
     match: ["client = Client('NRJS-{hex:19}')", "echo NRBR-{hex:19} | pbcopy"],
     ignore: ["NRJS-your_key_here", "NRJS-{hex:5}"],
+  },
+  {
+    type: "NEW_RELIC_LICENSE_KEY",
+    source: NOSEY_PARKER,
+    forms: ["{alnum:36}NRAL"],
+    match: ["client = Client('{hex:36}NRAL')"],
+    ignore: ["the key ends in NRAL", "{hex:5}NRAL"],
+  },
+  {
+    type: "NEW_RELIC_ADMIN_KEY",
+    source: NOSEY_PARKER,
+    forms: ["NRAA-{hex:27}"],
+    match: ["Found NRAA-{hex:27} in an old commit."],
+    ignore: ["NRAA-...", "NRAA-{hex:5}"],
+  },
+  {
+    type: "NEW_RELIC_QUERY_KEY",
+    source: NOSEY_PARKER,
+    forms: ["NRIQ-{base64url:32}"],
+    match: ["Use `NRIQ-{base64url:32}` on staging."],
+    ignore: ["NRIQ-...", "NRIQ-{base64url:5}"],
+  },
+  {
+    type: "NEW_RELIC_REST_KEY",
+    source: NOSEY_PARKER,
+    forms: ["NRRA-{hex:42}"],
+    match: ["echo NRRA-{hex:42} | pbcopy"],
+    ignore: ["NRRA-...", "NRRA-{hex:5}"],
+  },
+  {
+    type: "NEW_RELIC_LEGACY_KEY",
+    source: together(GITLEAKS, NOSEY_PARKER),
+    forms: ["{alnum:64}", "{hex:40}"],
+    keywords: ["newrelic", "relic"],
+    match: ["newrelic.init('{alnum:64}')", "for newrelic, use {hex:40} instead"],
+    ignore: ["newrelic build {hex:8} finished", "request {alnum:64}"],
+  },
+  {
+    type: "PIXIE_KEY",
+    source: NOSEY_PARKER,
+    forms: ["px-api-{uuid}", "px-dep-{uuid}"],
+    match: ["client = Client('px-api-{uuid}')", "Found px-dep-{uuid} in an old commit."],
+    ignore: ["px-api-...", "px-api-{hex:8}"],
   },
   {
     type: "DYNATRACE_TOKEN",
@@ -72,6 +123,14 @@ export const OBSERVABILITY_FORMATS: readonly VendorFormat[] = [
     keywords: ["datadog", "datadoghq"],
     match: ["./setup --datadog {hex:32}"],
     ignore: ["datadog_connection_timeout_seconds = 30", "request {hex:32}"],
+  },
+  {
+    type: "DATADOG_APPLICATION_KEY",
+    source: GITLEAKS,
+    forms: ["{alnum:40}"],
+    keywords: ["datadog", "datadoghq"],
+    match: ["datadog rejects {hex:40} since Monday"],
+    ignore: ["datadog build {hex:8} finished", "request {hex:40}"],
   },
   {
     type: "DATADOG_CLIENT_TOKEN",
@@ -140,9 +199,47 @@ export const OBSERVABILITY_FORMATS: readonly VendorFormat[] = [
   {
     type: "UBIDOTS_TOKEN",
     source: TRUFFLEHOG,
-    forms: ["BBFF-{alnum:28+}", "BBUS-{alnum:28+}"],
-    match: ["Found BBFF-{alnum:30} in an old commit.", "Why does BBUS-{alnum:30} give me a 401?"],
+    forms: ["BBFF-{alnum:28+}"],
+    match: ["Found BBFF-{alnum:30} in an old commit."],
     ignore: ["BBFF-your_key_here", "BBFF-{alnum:5}"],
+  },
+  {
+    type: "BLYNK_TOKEN",
+    source: NOSEY_PARKER,
+    forms: ["{base64url:32}", "{base64url:40}"],
+    keywords: ["blynk"],
+    match: ["for blynk, use {base64url:32} instead", "blynk rejects {base64url:40} since Monday"],
+    ignore: ["blynk build {hex:8} finished", "request {base64url:32}"],
+  },
+  {
+    type: "BLYNK_CLIENT_CREDENTIALS",
+    source: NOSEY_PARKER,
+    forms: ["oa2-client-id_{base64url:32}:{base64url:40}"],
+    match: ["client = Client('oa2-client-id_{base64url:32}:{base64url:40}')"],
+    ignore: ["oa2-client-id_...", "oa2-client-id_{base64url:5}:{base64url:5}"],
+  },
+  {
+    type: "THINGSBOARD_DEVICE_TOKEN",
+    source: NOSEY_PARKER,
+    forms: ["thingsboard.cloud/api/v1/{lower:20}"],
+    match: ["Found https://thingsboard.cloud/api/v1/{lower:20}/telemetry in an old commit."],
+    ignore: ["thingsboard.cloud/api/v1/...", "https://thingsboard.cloud/api/v1/{lower:5}/telemetry"],
+  },
+  {
+    type: "THINGSBOARD_PROVISION_KEY",
+    source: NOSEY_PARKER,
+    forms: ["{lower:20}"],
+    keywords: ["thingsboard"],
+    match: ["thingsboard.init('{lower:20}')"],
+    ignore: ["thingsboard build {hex:8} finished", "request {lower:20}"],
+  },
+  {
+    type: "PARTICLE_TOKEN",
+    source: NOSEY_PARKER,
+    forms: ["{alnum:40}"],
+    keywords: ["particle"],
+    match: ["for particle, use {hex:40} instead"],
+    ignore: ["particle build {hex:8} finished", "request {hex:40}"],
   },
   {
     type: "ADAFRUIT_IO_KEY",
@@ -150,6 +247,14 @@ export const OBSERVABILITY_FORMATS: readonly VendorFormat[] = [
     forms: ["aio_{alnum:28}"],
     match: ["| production | aio_{alnum:28} |"],
     ignore: ["aio_read(&request)", "aio_{alnum:5}"],
+  },
+  {
+    type: "ADAFRUIT_IO_LEGACY_KEY",
+    source: GITLEAKS,
+    forms: ["{base64url:32}"],
+    keywords: ["adafruit"],
+    match: ["adafruit.init('{hex:32}')"],
+    ignore: ["adafruit build {hex:8} finished", "request {hex:32}"],
   },
   {
     type: "SAMSARA_TOKEN",
@@ -184,9 +289,9 @@ export const OBSERVABILITY_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "SUMO_LOGIC_ACCESS_KEY",
-    source: KINGFISHER,
+    source: together(KINGFISHER, GITLEAKS),
     forms: ["{alnum:62-64}"],
-    keywords: ["sumologic"],
+    keywords: ["sumologic", "sumo"],
     match: ["my sumologic login uses {alnum:64}"],
     ignore: ["sumologic_connection_timeout_seconds = 30", "trace {alnum:64}"],
   },

@@ -1,5 +1,5 @@
 import type { VendorFormat } from "./format.ts";
-import { CREDSWEEPER, GITLEAKS, KINGFISHER, MICROSOFT } from "./sources.ts";
+import { CREDSWEEPER, DETECT_SECRETS, GITLEAKS, KINGFISHER, MICROSOFT } from "./sources.ts";
 
 export const PACKAGES_FORMATS: readonly VendorFormat[] = [
   {
@@ -102,6 +102,22 @@ export const PACKAGES_FORMATS: readonly VendorFormat[] = [
     ignore: ["cmVmdGtuO...", "cmVmdGtuO{alnum:5}"],
   },
   {
+    type: "JFROG_TOKEN",
+    source: GITLEAKS,
+    forms: ["{alnum:64}", "{alnum:73}"],
+    keywords: ["jfrog", "artifactory", "bintray"],
+    match: ["jfrog.init('{alnum:64}')", "for jfrog, use {alnum:73} instead"],
+    ignore: ["jfrog build {hex:8} finished", "request {alnum:64}"],
+  },
+  {
+    type: "ARTIFACTORY_ENCRYPTED_PASSWORD",
+    source: DETECT_SECRETS,
+    forms: ["AP{hex:1}{alnum:17-200}"],
+    keywords: ["artifactory", "jfrog"],
+    match: ["for artifactory, use AP{digit:1}{alnum:24} instead"],
+    ignore: ["artifactory build {hex:8} finished", "request AP{digit:1}{alnum:24}"],
+  },
+  {
     type: "THUNDERSTORE_TOKEN",
     source: KINGFISHER,
     forms: ["tss_{alnum:36}"],
@@ -131,5 +147,16 @@ export const PACKAGES_FORMATS: readonly VendorFormat[] = [
     keywords: ["gemfury"],
     match: ["gemfury: {alnum:26}"],
     ignore: ["gemfury: your_api_key_goes_right_here", "trace {alnum:26}"],
+  },
+  {
+    // The key is too short to be found without the name of its variable.
+    type: "SIDEKIQ_LICENSE",
+    source: GITLEAKS,
+    forms: ["BUNDLE_ENTERPRISE__CONTRIBSYS__COM={hex:8}:{hex:8}", "BUNDLE_GEMS__CONTRIBSYS__COM={hex:8}:{hex:8}"],
+    match: [
+      "client = Client('BUNDLE_ENTERPRISE__CONTRIBSYS__COM={hex:8}:{hex:8}')",
+      "Found BUNDLE_GEMS__CONTRIBSYS__COM={hex:8}:{hex:8} in an old commit.",
+    ],
+    ignore: ["BUNDLE_ENTERPRISE__CONTRIBSYS__COM=...", "BUNDLE_ENTERPRISE__CONTRIBSYS__COM={hex:5}:{hex:5}"],
   },
 ];

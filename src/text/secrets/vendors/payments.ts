@@ -1,13 +1,14 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, CREDSWEEPER, KINGFISHER, TRUFFLEHOG } from "./sources.ts";
+import { BETTERLEAKS, CREDSWEEPER, GITLEAKS, KINGFISHER, TRUFFLEHOG, together } from "./sources.ts";
 
 export const PAYMENTS_FORMATS: readonly VendorFormat[] = [
   {
     // Clerk and Paystack use the same prefixes, so their keys get the Stripe types.
+    // After sk_prod_, exactly 64 characters are a Liveblocks key.
     type: "STRIPE_SECRET_KEY",
-    source: CREDSWEEPER,
-    forms: ["sk_live_{alnum:20+}"],
-    match: ["Why does sk_live_{alnum:99} give me a 401?"],
+    source: together(CREDSWEEPER, GITLEAKS),
+    forms: ["sk_live_{alnum:20+}", "sk_prod_{alnum:20-63}", "sk_prod_{alnum:65+}"],
+    match: ["Why does sk_live_{alnum:99} give me a 401?", "Use `sk_prod_{alnum:24}` on staging."],
     ignore: ["sk_live_your_key_here", "sk_live_{alnum:5}"],
   },
   {
@@ -19,8 +20,8 @@ export const PAYMENTS_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "STRIPE_RESTRICTED_KEY",
-    source: CREDSWEEPER,
-    forms: ["rk_live_{alnum:20+}"],
+    source: together(CREDSWEEPER, GITLEAKS),
+    forms: ["rk_live_{alnum:20+}", "rk_prod_{alnum:20+}"],
     match: ["<string>rk_live_{alnum:99}</string>"],
     ignore: ["rk_live_...", "rk_live_{alnum:5}"],
   },
@@ -63,8 +64,11 @@ export const PAYMENTS_FORMATS: readonly VendorFormat[] = [
   {
     type: "BRAINTREE_ACCESS_TOKEN",
     source: CREDSWEEPER,
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: the dollar signs are part of the key
     forms: ["access_token$production${lower:16}${lower:32}"],
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: the dollar signs are part of the key
     match: ["args: ['--login', 'access_token$production${lower:16}${lower:32}']"],
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: the dollar signs are part of the key
     ignore: ["access_token$production$your_key_here", "access_token$production${lower:5}${lower:5}"],
   },
   {
@@ -92,7 +96,7 @@ export const PAYMENTS_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "FLUTTERWAVE_SECRET_KEY",
-    source: KINGFISHER,
+    source: together(KINGFISHER, GITLEAKS),
     forms: ["FLWSECK-{hex:32}-X", "FLWSECK_TEST-{hex:32}-X", "FLWSECK_TEST-{hex:12}"],
     match: ["args: ['--login', 'FLWSECK-{hex:32}-X']", "+  connect('FLWSECK_TEST-{hex:12}')"],
     ignore: ["FLWSECK-<redacted>", "FLWSECK-{hex:5}-X"],
@@ -122,10 +126,7 @@ export const PAYMENTS_FORMATS: readonly VendorFormat[] = [
     type: "POLAR_TOKEN",
     source: KINGFISHER,
     forms: ["polar_oat_{alnum:30+}", "polar_at_{alnum:30+}", "polar_rt_{alnum:30+}"],
-    match: [
-      "retrying with [polar_oat_{alnum:43}]",
-      "ERROR request rejected for polar_rt_{alnum:43} (expired)",
-    ],
+    match: ["retrying with [polar_oat_{alnum:43}]", "ERROR request rejected for polar_rt_{alnum:43} (expired)"],
     ignore: ["polar_at_origin", "polar_oat_{alnum:5}"],
   },
   {
@@ -172,10 +173,7 @@ export const PAYMENTS_FORMATS: readonly VendorFormat[] = [
       "Mid-server-{base64url:14+}",
       "Mid-client-{base64url:14+}",
     ],
-    match: [
-      "retrying with [SB-Mid-server-{alnum:24}]",
-      "ERROR request rejected for Mid-client-{alnum:24} (expired)",
-    ],
+    match: ["retrying with [SB-Mid-server-{alnum:24}]", "ERROR request rejected for Mid-client-{alnum:24} (expired)"],
     ignore: ["SB-Mid-server-...", "SB-Mid-server-{alnum:5}"],
   },
   {
@@ -196,10 +194,7 @@ export const PAYMENTS_FORMATS: readonly VendorFormat[] = [
     type: "RAMP_SECRET",
     source: KINGFISHER,
     forms: ["ramp_sec_{alnum:40+}", "ramp_business_tok_{alnum:34+}"],
-    match: [
-      "retrying with [ramp_sec_{alnum:48}]",
-      "ERROR request rejected for ramp_business_tok_{alnum:42} (expired)",
-    ],
+    match: ["retrying with [ramp_sec_{alnum:48}]", "ERROR request rejected for ramp_business_tok_{alnum:42} (expired)"],
     ignore: ["ramp_sec_<redacted>", "ramp_sec_{alnum:5}"],
   },
   {

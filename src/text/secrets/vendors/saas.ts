@@ -6,10 +6,7 @@ export const SAAS_FORMATS: readonly VendorFormat[] = [
     type: "ATLASSIAN_API_TOKEN",
     source: CREDSWEEPER,
     forms: ["ATATT3{base64url:80+}={hex:8}", "ATATT3{base64url:80+}%3D{hex:8}", "ATATT3{base64url:80+}"],
-    match: [
-      "const fallback = 'ATATT3{base64url:177}={hex:8}';",
-      "./deploy.sh production ATATT3{base64url:177}",
-    ],
+    match: ["const fallback = 'ATATT3{base64url:177}={hex:8}';", "./deploy.sh production ATATT3{base64url:177}"],
     ignore: ["ATATT3...", "ATATT3{base64url:5}={hex:5}"],
   },
   {
@@ -42,6 +39,14 @@ export const SAAS_FORMATS: readonly VendorFormat[] = [
     ignore: ["lin_api_your_key_here", "lin_api_{alnum:5}"],
   },
   {
+    type: "LINEAR_CLIENT_SECRET",
+    source: GITLEAKS,
+    forms: ["{hex:32}"],
+    keywords: ["linear"],
+    match: ["for linear, use {hex:32} instead"],
+    ignore: ["linear build {hex:8} finished", "request {hex:32}"],
+  },
+  {
     type: "CLICKUP_TOKEN",
     source: TRUFFLEHOG,
     forms: ["pk_{digit:7-9}_{upper:32}"],
@@ -63,6 +68,14 @@ export const SAAS_FORMATS: readonly VendorFormat[] = [
     ignore: ["step 1/20: build", "1/{digit:5}:{hex:5}"],
   },
   {
+    type: "ASANA_CLIENT_SECRET",
+    source: GITLEAKS,
+    forms: ["{alnum:32}"],
+    keywords: ["asana"],
+    match: ["asana.init('{alnum:32}')"],
+    ignore: ["asana build {hex:8} finished", "request {alnum:32}"],
+  },
+  {
     type: "FIGMA_TOKEN",
     source: TRUFFLEHOG,
     forms: [
@@ -73,6 +86,7 @@ export const SAAS_FORMATS: readonly VendorFormat[] = [
       "figuh_{base64url:34+}",
       "figor_{base64url:34+}",
       "figoh_{base64url:34+}",
+      "figp_{base64url:34+}",
     ],
     match: ["client = Client('figd_{base64url:40}')", "echo figoh_{base64url:40} | pbcopy"],
     ignore: ["figd_...", "figd_{base64url:5}"],
@@ -113,6 +127,14 @@ export const SAAS_FORMATS: readonly VendorFormat[] = [
     ignore: ["https://sl.wikipedia.org/wiki/Ljubljana", "sl.{base64url:5}"],
   },
   {
+    type: "DROPBOX_LEGACY_TOKEN",
+    source: GITLEAKS,
+    forms: ["{base64url:64}"],
+    keywords: ["dropbox"],
+    match: ["dropbox rejects {base64url:64} since Monday"],
+    ignore: ["dropbox build {hex:8} finished", "request {base64url:64}"],
+  },
+  {
     type: "POSTMAN_API_KEY",
     source: CREDSWEEPER,
     forms: ["PMAK-{hex:24}-{hex:34}"],
@@ -130,16 +152,13 @@ export const SAAS_FORMATS: readonly VendorFormat[] = [
     type: "SALESFORCE_ACCESS_TOKEN",
     source: CREDSWEEPER,
     forms: ["00D{alnum:12}!{dotted:40+}", "00D{alnum:15}!{dotted:40+}"],
-    match: [
-      "I rotated it, the new one is 00D{alnum:12}!{alnum:96} now.",
-      "Use `00D{alnum:15}!{alnum:96}` on staging.",
-    ],
+    match: ["I rotated it, the new one is 00D{alnum:12}!{alnum:96} now.", "Use `00D{alnum:15}!{alnum:96}` on staging."],
     ignore: ["org 00D{alnum:12}", "00D{alnum:5}!{alnum:5}"],
   },
   {
     type: "SALESFORCE_REFRESH_TOKEN",
     source: TRUFFLEHOG,
-    forms: ["5Aep861{dotted:60+}", "5AEP861{dotted:60+}"],
+    forms: ["5Aep861{token:60+}", "5AEP861{token:60+}"],
     match: ["I rotated it, the new one is 5Aep861{alnum:80} now.", "Use `5AEP861{alnum:80}` on staging."],
     ignore: ["5Aep861...", "5Aep861{alnum:5}"],
   },
@@ -246,6 +265,14 @@ export const SAAS_FORMATS: readonly VendorFormat[] = [
     keywords: ["intercom"],
     match: ["intercom: {base64:60}"],
     ignore: ["intercom build {hex:8} finished", "trace {base64:60}"],
+  },
+  {
+    type: "BEAMER_API_KEY",
+    source: GITLEAKS,
+    forms: ["b_{base64url:43-44}"],
+    keywords: ["beamer"],
+    match: ["my beamer login uses b_{base64url:43}"],
+    ignore: ["beamer build {hex:8} finished", "request b_{base64url:43}"],
   },
   {
     type: "PIPEDRIVE_TOKEN",

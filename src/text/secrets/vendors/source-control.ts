@@ -1,5 +1,5 @@
 import type { VendorFormat } from "./format.ts";
-import { BETTERLEAKS, CREDSWEEPER, GITLAB_DOCS, GITLEAKS, KINGFISHER } from "./sources.ts";
+import { BETTERLEAKS, CREDSWEEPER, GITLAB_JOB_JWT, GITLEAKS, KINGFISHER, together } from "./sources.ts";
 
 export const SOURCE_CONTROL_FORMATS: readonly VendorFormat[] = [
   {
@@ -26,11 +26,7 @@ export const SOURCE_CONTROL_FORMATS: readonly VendorFormat[] = [
   {
     type: "GITHUB_APP_TOKEN",
     source: KINGFISHER,
-    forms: [
-      "ghs_{word:30+}",
-      "ghu_{word:30+}",
-      "ghs_{digit:1-12}_{base64url:10+}.{base64url:10+}.{base64url:10+}",
-    ],
+    forms: ["ghs_{word:30+}", "ghu_{word:30+}", "ghs_{digit:1-12}_{base64url:10+}.{base64url:10+}.{base64url:10+}"],
     match: [
       "const fallback = 'ghs_{alnum:36}';",
       "./deploy.sh production ghs_{digit:12}_{base64url:36}.{base64url:100}.{base64url:86}",
@@ -47,21 +43,14 @@ export const SOURCE_CONTROL_FORMATS: readonly VendorFormat[] = [
   {
     // Routable tokens end in a version and a checksum, after dots.
     type: "GITLAB_TOKEN",
-    source: BETTERLEAKS,
-    forms: [
-      "glpat-{base64url:20+}",
-      "glpat-{base64url:27+}.{lower:2}.{lower:9}",
-      "glpat-{base64url:27+}.{lower:9}",
-    ],
-    match: [
-      "INFO signing in with glpat-{base64url:20}",
-      "client = Client('glpat-{base64url:50}.{lower:2}.{lower:9}')",
-    ],
+    source: together(BETTERLEAKS, KINGFISHER),
+    forms: ["glpat-{base64url:20+}", "glpat-{base64url:27+}.{lower:2}.{lower:9}", "glpat-{base64url:27+}.{lower:9}"],
+    match: ["INFO signing in with glpat-{base64url:20}", "client = Client('glpat-{base64url:50}.{lower:2}.{lower:9}')"],
     ignore: ["glpat-...", "glpat-{base64url:5}"],
   },
   {
     type: "GITLAB_RUNNER_TOKEN",
-    source: GITLAB_DOCS,
+    source: CREDSWEEPER,
     forms: [
       "glrt-{base64url:20+}",
       "glrtr-{base64url:20+}",
@@ -82,14 +71,14 @@ export const SOURCE_CONTROL_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "GITLAB_DEPLOY_TOKEN",
-    source: GITLAB_DOCS,
+    source: GITLEAKS,
     forms: ["gldt-{base64url:20+}"],
     match: ["Why does gldt-{base64url:20} give me a 401?"],
     ignore: ["gldt-<redacted>", "gldt-{base64url:5}"],
   },
   {
     type: "GITLAB_JOB_TOKEN",
-    source: GITLAB_DOCS,
+    source: together(GITLEAKS, GITLAB_JOB_JWT),
     forms: ["glcbt-{base64url:20+}", "glcbt-{base64url:20+}.{base64url:20+}.{base64url:20+}"],
     match: [
       "echo glcbt-{base64url:23} | pbcopy",
@@ -99,59 +88,56 @@ export const SOURCE_CONTROL_FORMATS: readonly VendorFormat[] = [
   },
   {
     type: "GITLAB_TRIGGER_TOKEN",
-    source: GITLAB_DOCS,
+    source: GITLEAKS,
     forms: ["glptt-{base64url:20+}"],
     match: ["Why does glptt-{hex:40} give me a 401?"],
     ignore: ["glptt-...", "glptt-{hex:5}"],
   },
   {
     type: "GITLAB_OAUTH_SECRET",
-    source: GITLAB_DOCS,
+    source: GITLEAKS,
     forms: ["gloas-{base64url:54+}"],
     match: ["echo gloas-{hex:64} | pbcopy"],
     ignore: ["gloas-...", "gloas-{hex:5}"],
   },
   {
     type: "GITLAB_AGENT_TOKEN",
-    source: GITLAB_DOCS,
+    source: CREDSWEEPER,
     forms: ["glagent-{base64url:42+}", "glagent-{base64url:27+}.{lower:2}.{lower:9}"],
-    match: [
-      "client = Client('glagent-{base64url:50}')",
-      "echo glagent-{base64url:50}.{lower:2}.{lower:9} | pbcopy",
-    ],
+    match: ["client = Client('glagent-{base64url:50}')", "echo glagent-{base64url:50}.{lower:2}.{lower:9} | pbcopy"],
     ignore: ["glagent-...", "glagent-{base64url:5}"],
   },
   {
     type: "GITLAB_FEED_TOKEN",
-    source: GITLAB_DOCS,
+    source: GITLEAKS,
     forms: ["glft-{base64url:20+}"],
     match: ["Why does glft-{base64url:20} give me a 401?"],
     ignore: ["glft-...", "glft-{base64url:5}"],
   },
   {
     type: "GITLAB_INCOMING_MAIL_TOKEN",
-    source: GITLAB_DOCS,
+    source: GITLEAKS,
     forms: ["glimt-{base64url:20+}"],
     match: ["Here is mine: glimt-{lower:25}"],
     ignore: ["glimt-...", "glimt-{lower:5}"],
   },
   {
     type: "GITLAB_SCIM_TOKEN",
-    source: GITLAB_DOCS,
+    source: GITLEAKS,
     forms: ["glsoat-{base64url:20+}"],
     match: ["+  connect('glsoat-{base64url:20}')"],
     ignore: ["glsoat-...", "glsoat-{base64url:5}"],
   },
   {
     type: "GITLAB_FEATURE_FLAG_TOKEN",
-    source: GITLAB_DOCS,
+    source: GITLEAKS,
     forms: ["glffct-{base64url:20+}"],
     match: ["| production | glffct-{base64url:20} |"],
     ignore: ["glffct-...", "glffct-{base64url:5}"],
   },
   {
     type: "GITLAB_WORKSPACE_TOKEN",
-    source: GITLAB_DOCS,
+    source: CREDSWEEPER,
     forms: ["glwt-{base64url:20+}"],
     match: ["client = Client('glwt-{base64url:20}')"],
     ignore: ["glwt-your_key_here", "glwt-{base64url:5}"],
@@ -174,10 +160,7 @@ export const SOURCE_CONTROL_FORMATS: readonly VendorFormat[] = [
     type: "BITBUCKET_ACCESS_TOKEN",
     source: CREDSWEEPER,
     forms: ["ATCTT3{base64url:80+}={hex:8}", "ATCTT3{base64url:80+}%3D{hex:8}", "ATCTT3{base64url:80+}"],
-    match: [
-      "Why does ATCTT3{base64url:177}={hex:8} give me a 401?",
-      "args: ['--login', 'ATCTT3{base64url:177}']",
-    ],
+    match: ["Why does ATCTT3{base64url:177}={hex:8} give me a 401?", "args: ['--login', 'ATCTT3{base64url:177}']"],
     ignore: ["ATCTT3...", "ATCTT3{base64url:5}={hex:5}"],
   },
   {

@@ -53,10 +53,7 @@ export const WEBHOOKS_FORMATS: readonly VendorFormat[] = [
     source: KINGFISHER,
     forms: ["hooks.zapier.com/hooks/catch/{digit:5-10}/{lower:5+}"],
     match: ["curl -X POST https://hooks.zapier.com/hooks/catch/{digit:7}/{lower:7} -d @body.json"],
-    ignore: [
-      "hooks.zapier.com/hooks/catch/your_key_here",
-      "hooks.zapier.com/hooks/catch/{digit:3}/{lower:3}",
-    ],
+    ignore: ["hooks.zapier.com/hooks/catch/your_key_here", "hooks.zapier.com/hooks/catch/{digit:3}/{lower:3}"],
   },
   {
     type: "GOOGLE_CHAT_WEBHOOK",
@@ -91,10 +88,7 @@ export const WEBHOOKS_FORMATS: readonly VendorFormat[] = [
       "Alerts go to https://open.feishu.cn/open-apis/bot/v2/hook/{hex:36} for now.",
       "curl -X POST https://open.larksuite.com/open-apis/bot/v2/hook/{hex:36} -d @body.json",
     ],
-    ignore: [
-      "open.feishu.cn/open-apis/bot/v2/hook/<redacted>",
-      "open.feishu.cn/open-apis/bot/v2/hook/{hex:3}",
-    ],
+    ignore: ["open.feishu.cn/open-apis/bot/v2/hook/<redacted>", "open.feishu.cn/open-apis/bot/v2/hook/{hex:3}"],
   },
   {
     type: "WECOM_WEBHOOK",
@@ -109,10 +103,7 @@ export const WEBHOOKS_FORMATS: readonly VendorFormat[] = [
   {
     type: "IFTTT_WEBHOOK",
     source: APPRISE,
-    forms: [
-      "maker.ifttt.com/trigger/{base64url:1-64}/with/key/{base64url:20+}",
-      "maker.ifttt.com/use/{base64url:20+}",
-    ],
+    forms: ["maker.ifttt.com/trigger/{base64url:1-64}/with/key/{base64url:20+}", "maker.ifttt.com/use/{base64url:20+}"],
     match: [
       "notify('https://maker.ifttt.com/trigger/{letters:8}/with/key/{base64url:22}')",
       "Alerts go to https://maker.ifttt.com/use/{base64url:22} for now.",
