@@ -21,7 +21,9 @@ export const extendedKey = (version) => base58check.encode(Uint8Array.of(0x04, 0
 export const walletAddress = base58check.encode(Uint8Array.of(0, ...bytes(20, 4)));
 
 export function pem(title = "RSA PRIVATE KEY", lines = 5) {
-  const body = Buffer.from(bytes(48 * lines + 10, 5)).toString("base64").match(/.{1,64}/g);
+  const body = Buffer.from(bytes(48 * lines + 10, 5))
+    .toString("base64")
+    .match(/.{1,64}/g);
   const boundary = (word) => ["-----", word, " ", title, "-----"].join("");
   return [boundary("BEGIN"), ...body, boundary("END")].join("\n");
 }
@@ -89,10 +91,49 @@ export const SECRETS = [
 
 /** What detectors react to, and what sits between values. */
 export const FRAGMENTS = [
-  ...[" ", " ", " ", " ", "\n", "\r\n", "\t", ", ", ". ", ": ", "=", " = ", "; ", "/", "-", "_", ".", ":", "@", "+", "&", "?"],
+  ...[
+    " ",
+    " ",
+    " ",
+    " ",
+    "\n",
+    "\r\n",
+    "\t",
+    ", ",
+    ". ",
+    ": ",
+    "=",
+    " = ",
+    "; ",
+    "/",
+    "-",
+    "_",
+    ".",
+    ":",
+    "@",
+    "+",
+    "&",
+    "?",
+  ],
   ...['"', "'", "`", "(", ")", "[", "]", "{", "}", "<", ">", "\\", "\\n", '\\"', "\\u00", "%", "%20", "%2", "%25", "*"],
   ...["1", "12", "555", "0132", "2019", "2027-01-02", "15:57:03", "1.2.3", "0.5", "a1", "ff", "x"],
-  ...["the", "word", "act", "is", "of", "Hello", "id", "version", "card", "phone", "number", "to", "value", "-p", "mysql"],
+  ...[
+    "the",
+    "word",
+    "act",
+    "is",
+    "of",
+    "Hello",
+    "id",
+    "version",
+    "card",
+    "phone",
+    "number",
+    "to",
+    "value",
+    "-p",
+    "mysql",
+  ],
   ...["\u200b", "\u00a0", "\u00ad", "é", "Привет", "你好世界", "。", "😀", "𝐚", "\ud83d", "\x1b[32m", "\x1b["],
   ...["https://example.org/", "www.", "](", "![a](", ' src="', "mailto:", "//", "[EMAIL_0123456789]"],
 ];

@@ -21,7 +21,9 @@ const textOf = (...lists) =>
     .array(fc.oneof(...[FRAGMENTS, FRAGMENTS, FRAGMENTS, ...lists].map(oneOf)), { maxLength: 30, size: "max" })
     .map((parts) => parts.join(""));
 const anyText = textOf(PERSONAL_DATA, SECRETS, SECRET_FRAGMENTS, VENDOR_KEYS);
-const chunkSizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 6 }), fc.integer({ min: 1, max: 200 })), { minLength: 1 });
+const chunkSizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 6 }), fc.integer({ min: 1, max: 200 })), {
+  minLength: 1,
+});
 
 function cut(text, sizes) {
   const chunks = [];
@@ -34,7 +36,8 @@ function cut(text, sizes) {
 describe("the fast path finds exactly what a plain scan finds", () => {
   const detectors = [...SECRET_DETECTORS, ...PII_DETECTORS, linkDetector];
   const pool = new SearchPool(new SearchPlan(detectors.map((detector, index) => [detector, index])));
-  const distinct = (spans) => [...new Set(spans.map(({ owner, type, start, end }) => `${owner} ${type} ${start} ${end}`))].sort();
+  const distinct = (spans) =>
+    [...new Set(spans.map(({ owner, type, start, end }) => `${owner} ${type} ${start} ${end}`))].sort();
 
   /** No filter, no blocks and no bulk copy: each detector in turn, at every position. */
   function plainScan(text) {
@@ -45,7 +48,8 @@ describe("the fast path finds exactly what a plain scan finds", () => {
     for (const [owner, detector] of detectors.entries()) {
       let next;
       const matches = {
-        add: (start, end, type) => spans.push({ owner, type, start: view.offsets.startOf(start), end: view.offsets.endOf(end - 1) }),
+        add: (start, end, type) =>
+          spans.push({ owner, type, start: view.offsets.startOf(start), end: view.offsets.endOf(end - 1) }),
         continueWith: (check) => {
           next = check;
         },
@@ -71,7 +75,7 @@ describe("the fast path finds exactly what a plain scan finds", () => {
       const long = `${"Lorem ipsum. ".repeat(3000).slice(0, BLOCK_LENGTH - before)}${text}`;
       expect(distinct(pool.findAll(long))).toEqual(distinct(plainScan(long)));
     });
-    fc.assert(property, { ...settings, numRuns: settings.numRuns / 15 });
+    fc.assert(property, { ...settings, numRuns: Math.ceil(settings.numRuns / 15) });
   });
 });
 
@@ -79,7 +83,10 @@ describe("any chunking equals the whole text", () => {
   const everything = guardWith({
     extends: "strict",
     scanners: {
-      regex: { direction: "both", patterns: [{ label: "CODE", pattern: String.raw`\b(?:a1|ff)[\w.]*|^1+$|word.{0,20}is` }] },
+      regex: {
+        direction: "both",
+        patterns: [{ label: "CODE", pattern: String.raw`\b(?:a1|ff)[\w.]*|^1+$|word.{0,20}is` }],
+      },
       banSubstrings: { values: ["the word", "世界"], action: "redact" },
     },
   });
@@ -106,7 +113,7 @@ describe("any chunking equals the whole text", () => {
         const released = cut(reply, sizes).map((chunk) => stream.push(chunk));
         const joined = released.join("") + (await stream.end());
         expect({ text: joined, ...stream.result }).toEqual(await other.output(reply));
-        if (reply.isWellFormed()) expect(released.filter((piece) => !piece.isWellFormed())).toEqual([]);
+        if (joined.isWellFormed()) expect(released.filter((piece) => !piece.isWellFormed())).toEqual([]);
       });
       await fc.assert(property, settings);
     });
@@ -116,16 +123,32 @@ describe("any chunking equals the whole text", () => {
 test("redact then restore is the identity for personal data", async () => {
   const personal = guardWith({ scanners: { secrets: { enabled: false } } });
   // Debris that a renderer could take for a link is not restored, on purpose. Real links are.
-  const prose = textOf(PERSONAL_DATA, PERSONAL_DATA).filter((text) => !/\/\/|www\.|src=|\]\(|\.[a-z]+[/?]/i.test(text));
+  const prose = textOf(PERSONAL_DATA, PERSONAL_DATA).filter(
+    (text) => !/\/\/|www\.|src=|\(mailto:|\.[a-z]+[/?]/i.test(text),
+  );
   const link = fc
-    .tuple(fc.constantFrom("https://crm.example/?to=#", "[me](mailto:#)", "![me](https://a.example/#/b.png)", "a.example/#."), oneOf(["ida@example.org", "415-555-0132"]))
+    .tuple(
+      fc.constantFrom(
+        "https://crm.example/?to=#",
+        "[me](mailto:#)",
+        "![me](https://a.example/#/b.png)",
+        "a.example/#.",
+      ),
+      oneOf(["ida@example.org", "415-555-0132"]),
+    )
     .map(([template, value]) => template.replace("#", value));
   const role = fc.constantFrom("user", "tool");
-  const property = fc.asyncProperty(fc.array(fc.oneof(prose, prose, link)).map((parts) => parts.join(" ")), role, async (text, role) => {
-    const run = personal.run();
-    const redacted = await run.input(text, { role });
-    expect(redacted.text.match(/\[[A-Z_]+_[\da-f]{10}\]/g)?.length ?? 0).toBeGreaterThanOrEqual(redacted.findings.length);
-    expect((await run.output(redacted.text)).text).toBe(text);
-  });
+  const property = fc.asyncProperty(
+    fc.array(fc.oneof(prose, prose, link)).map((parts) => parts.join(" ")),
+    role,
+    async (text, role) => {
+      const run = personal.run();
+      const redacted = await run.input(text, { role });
+      expect(redacted.text.match(/\[[A-Z_]+_[\da-f]{10}\]/g)?.length ?? 0).toBeGreaterThanOrEqual(
+        redacted.findings.length,
+      );
+      expect((await run.output(redacted.text)).text).toBe(text);
+    },
+  );
   await fc.assert(property, settings);
 });

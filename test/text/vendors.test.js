@@ -13,13 +13,19 @@ describe.each(VENDOR_FORMATS)("$type", ({ type, match, ignore }) => {
   test("is masked whole in its examples, and not seen in its look-alikes", () => {
     const random = seeded(7);
     for (const example of match) {
-      const parts = example.split(/(\{(?:uuid|\w+:\d+)\})/).map((part, index) => (index % 2 ? fill(part, random) : part));
+      const parts = example
+        .split(/(\{(?:uuid|\w+:\d+)\})/)
+        .map((part, index) => (index % 2 ? fill(part, random) : part));
       const findings = found(parts.join(""));
       const key = findings.find((finding) => finding[0] === type)?.[1];
       expect(key, `${example} gave ${findings.map(([other]) => other)}`).toBeDefined();
       const longest = parts.filter((_, index) => index % 2).sort((a, b) => b.length - a.length)[0];
       expect(key).toContain(longest);
     }
-    for (const example of ignore) expect(found(fill(example, random)).map(([other]) => other), example).not.toContain(type);
+    for (const example of ignore)
+      expect(
+        found(fill(example, random)).map(([other]) => other),
+        example,
+      ).not.toContain(type);
   });
 });

@@ -1,5 +1,18 @@
-import { ALPHA, byteClass, COLON, DIGIT, DOT, EQUALS, HEX, HYPHEN, SLASH, UPPER, WORD } from "../search/bytes.ts";
-import { type Detector, exactly } from "../search/detector.ts";
+import {
+  ALPHA,
+  byteClass,
+  COLON,
+  DIGIT,
+  DOT,
+  EQUALS,
+  HEX,
+  HYPHEN,
+  NOT_ALNUM,
+  SLASH,
+  UPPER,
+  WORD,
+} from "../search/bytes.ts";
+import { type Detector, shape } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 import { type DigitGroups, DOTS } from "./digit-groups.ts";
 import type { NumberContext } from "./number-context.ts";
@@ -35,29 +48,39 @@ export function identifiesHost(view: View, number: DigitGroups, context: NumberC
 const HEX_OR_COLON = byteClass(/[\da-f:]/i);
 const DOTTED = byteClass(/[\d.]/);
 const MAX_IPV6 = 45;
+const SHORTEST_FULL_IPV6 = 18;
 
 /**
- * Anchored on a group of three or more digits and its colon, which every routable address has and
- * times, MAC addresses and most scoped names lack.
+ * Anchored on a group of four digits and its colon, which every routable address has and times,
+ * MAC addresses and most scoped names lack.
  */
 export const ipv6Detector: Detector = {
-  trigger: { group: "mark", shapes: [[HEX, HEX, HEX, exactly(":"), HEX_OR_COLON]] },
+  trigger: { group: "number", shapes: [shape(NOT_ALNUM, HEX, HEX, HEX, HEX, ":", HEX_OR_COLON)] },
   check(view, anchor, matches) {
-    const colon = anchor + 1;
-    if (view.at(colon) !== COLON || view.runStart(colon, HEX, 3) !== anchor - 2) return colon;
-    if (!view.is(colon + 1, HEX_OR_COLON)) return colon;
+    const colon = anchor + 4;
+    if (view.runEnd(anchor, HEX, 5) !== colon || view.at(colon) !== COLON) return anchor + 1;
+    if (!view.is(anchor - 1, NOT_ALNUM) || !view.is(colon + 1, HEX_OR_COLON)) return anchor + 1;
     let start = view.runStart(colon, HEX_OR_COLON, MAX_IPV6);
     let end = view.runEnd(colon, HEX_OR_COLON, MAX_IPV6);
+    if (end - start < SHORTEST_FULL_IPV6 && !hasDoubleColon(view, start, end)) return colon;
     // What is left of a label such as "addr:" or "node:".
     if (view.is(start - 1, WORD)) start = view.runEnd(start, HEX, 8);
     if (view.at(start) === COLON && view.at(start + 1) !== COLON) start++;
     if (view.at(end - 1) === COLON && view.at(end - 2) !== COLON) end--;
     if (view.at(end) === DOT && view.is(end + 1, DIGIT)) end = view.runEnd(end, DOTTED, 12);
     if (view.at(end - 1) === DOT) end--;
-    if (!view.is(end, WORD) && isHostAddress(view.slice(start, end))) matches.add(start, end, "IP_ADDRESS");
-    return colon;
+    if (view.is(end, WORD) || !isHostAddress(view.slice(start, end))) return Math.max(colon, end - 8);
+    matches.add(start, end, "IP_ADDRESS");
+    return end;
   },
 };
+
+function hasDoubleColon({ bytes }: View, start: number, end: number): boolean {
+  for (let position = start + 1; position < end; position++) {
+    if (bytes[position] === COLON && bytes[position - 1] === COLON) return true;
+  }
+  return false;
+}
 
 function isHostAddress(text: string): boolean {
   const halves = text.replace(/\d+\.\d+\.\d+\.\d+$/, "0:0").split("::");

@@ -1,5 +1,5 @@
-import { byteClass, COLON, DIGIT, DOT, HYPHEN, WORD, ZERO } from "../search/bytes.ts";
-import { type Detector, type Matches, shape } from "../search/detector.ts";
+import { ANY, type ByteClass, byteClass, COLON, complement, DIGIT, DOT, HYPHEN, WORD } from "../search/bytes.ts";
+import { type Detector, exactly, type Matches } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 import { isCard } from "./card.ts";
 import { DigitGroups, DOTS, HYPHENS, SLASHES, SPACES } from "./digit-groups.ts";
@@ -11,19 +11,26 @@ import { extensionEnd, isPhone } from "./phone.ts";
 const BEFORE_NUMBER = byteClass(/[^\w\xc0-\xff]/);
 const IN_NUMBER = byteClass(/[\d ()./-]/);
 const FEWEST_DIGITS = 7;
+const REST_OF_NUMBER = Array<ByteClass>(FEWEST_DIGITS - 1).fill(IN_NUMBER);
 
 const number = new DigitGroups();
 const context = new NumberContext();
 
 /** Everything that is written as digits in groups: addresses, cards, national ids and phones. */
 export const numberDetector: Detector = {
-  trigger: { group: "number", shapes: [shape(BEFORE_NUMBER, DIGIT, IN_NUMBER, IN_NUMBER, IN_NUMBER, IN_NUMBER)] },
+  trigger: {
+    group: "number",
+    shapes: [
+      [ANY, byteClass(/[^\w.\xc0-\xff]/), DIGIT, ...REST_OF_NUMBER],
+      [complement(DIGIT), exactly("."), DIGIT, ...REST_OF_NUMBER],
+    ],
+  },
   check(view, anchor, matches) {
     if (!view.is(anchor, DIGIT) || !view.is(anchor - 1, BEFORE_NUMBER)) return anchor + 1;
     const before = view.at(anchor - 1);
     const continuesNumber = view.is(anchor - 2, DIGIT);
     if (before === DOT && continuesNumber) return anchor + 1;
-    if (isIsoDate(view, anchor)) return anchor + 10;
+    if (isIsoDate(view, anchor)) return afterTime(view, anchor + 10);
     if (view.runEnd(anchor, IN_NUMBER, FEWEST_DIGITS) < anchor + FEWEST_DIGITS) return anchor + 1;
     number.read(view, anchor);
     context.moveTo(view, number.start);
@@ -38,12 +45,19 @@ export const numberDetector: Detector = {
   },
 };
 
-/** Logs start every line with one. */
+/** Logs start every line with one, so it is read two bytes at a time. */
 function isIsoDate(view: View, start: number): boolean {
-  const century = (view.at(start) - ZERO) * 10 + view.at(start + 1) - ZERO;
-  if ((century !== 19 && century !== 20) || view.runEnd(start, DIGIT, 5) !== start + 4) return false;
-  if (view.at(start + 4) !== HYPHEN || view.runEnd(start + 5, DIGIT, 3) !== start + 7) return false;
-  return view.at(start + 7) === HYPHEN && view.runEnd(start + 8, DIGIT, 3) === start + 10;
+  if (view.at(start + 4) !== HYPHEN || view.at(start + 7) !== HYPHEN || view.is(start + 10, DIGIT)) return false;
+  if (start + 10 > view.length) return false;
+  const { data } = view;
+  const century = data.getUint16(start);
+  const digits = data.getUint16(start + 2) & data.getUint16(start + 5) & data.getUint16(start + 8);
+  return (century === 0x3139 || century === 0x3230) && (digits & 0x7070) === 0x3030;
+}
+
+function afterTime(view: View, dateEnd: number): number {
+  const hasTime = view.at(dateEnd + 3) === COLON && view.at(dateEnd + 6) === COLON && view.is(dateEnd + 8, DIGIT);
+  return hasTime ? dateEnd + 9 : dateEnd;
 }
 
 /** What follows a number, such as an expiry date, must not hide it. So groups are dropped from its end. */

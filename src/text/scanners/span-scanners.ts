@@ -116,8 +116,7 @@ const isWholeWord: Accept<string> = (view, start, { length }) =>
 
 /** Serves both banned substrings and banned topics. */
 export function banScanner({ id, phrases, action, ignoreCase, wholeWords, direction }: BanOptions): SpanScanner {
-  const minLength = phrases.reduce((least, [phrase]) => Math.min(least, foldLiteral(phrase).bytes.length), 4);
-  const set = new LiteralSet<string>({ minLength: Math.max(minLength, 1), caseSensitive: !ignoreCase });
+  const set = new LiteralSet<string>({ caseSensitive: !ignoreCase });
   for (const [phrase, type] of phrases) set.add(phrase, type);
   const detector: Detector = {
     trigger: { seek: (view, from, limit) => set.seek(view, from, limit) },

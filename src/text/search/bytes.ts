@@ -77,3 +77,8 @@ export const OPEN_BRACKET = 0x5b;
 export const BACKSLASH = 0x5c;
 export const CLOSE_BRACKET = 0x5d;
 export const UNDERSCORE = 0x5f;
+
+/** The index of the lowest set bit, or -1. */
+export function lowestBit(bits: number): number {
+  return 31 - Math.clz32(bits & ((0 - bits) | 0));
+}

@@ -19,7 +19,7 @@ export interface Matches {
  */
 export type Check = (view: View, anchor: number, matches: Matches) => number;
 
-/** The bytes around an anchor: from two before it to four after it. Missing ones can be anything. */
+/** The bytes around an anchor: from two before it to five after it. Missing ones can be anything. */
 export type Shape = readonly ByteClass[];
 
 /** Shapes of one group share bits in the filter, so they should be rare in the same way. */

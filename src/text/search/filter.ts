@@ -1,100 +1,153 @@
-import { ANY, type ByteClass, UNKNOWN } from "./bytes.ts";
-import { type Detector, SHAPE_GROUPS } from "./detector.ts";
+import { lowestBit } from "./bytes.ts";
+import { type Detector, SHAPE_GROUPS, type Shape, type ShapeGroup } from "./detector.ts";
+import { BUCKETS, buildByteTable, buildPairTable, FIELD } from "./filter-tables.ts";
 import type { View } from "./view.ts";
 
+export type ShapedDetector = Detector & { trigger: { group: ShapeGroup; shapes: readonly Shape[] } };
+
+const THREE_FIELDS = (1 << (3 * FIELD)) - 1;
+/** The text is filtered in stretches of 255 blocks of three words, so that the lists below stay small. */
+const STRETCH = 3 * 255;
+
+// Lists that pass from one step to the next. Passes never overlap, so all filters share them.
+const blockWords = new Int32Array(256);
+const blockFronts = new Int32Array(256);
+const blockBacks = new Int32Array(256);
+const roughHits = new Int32Array(2048);
+const closeHits = new Int32Array(4 * STRETCH * FIELD + 2);
+
+/** For each bit of three fields: how far its anchor is from the first pair read, and its group. */
+const BIT_OFFSETS = Int8Array.from({ length: 32 }, (_, bit) => 2 * Math.floor(bit / FIELD) + (bit & 1) - 3);
+const BIT_GROUPS = Uint8Array.from({ length: 32 }, (_, bit) => ((bit % FIELD) >> 1) % SHAPE_GROUPS.length);
+
 /**
- * The one pass over the text. It looks each aligned pair of bytes up in a table, and proposes an
- * anchor where three pairs in a row fit a shape. It may waste work; it must never lose an anchor.
+ * The one pass over the text. It proposes every anchor that has the shape a detector asked for.
+ * It may waste work; it must never lose an anchor.
  *
- * An entry has three fields, for the first, second and third pair. Each field has two bits for
- * each group, since an anchor can be at an odd or an even position. A clear bit means "fits".
+ * A mispredicted branch costs as much as filtering 20 bytes, so the first two steps have none: each
+ * writes every result to a list, and moves on in that list only if it was a hit.
  */
-const FIELD = 2 * SHAPE_GROUPS.length;
-const FIELD_MASK = (1 << FIELD) - 1;
-const THIRD_FIELD = FIELD_MASK << (2 * FIELD);
-
-/** The anchors of the latest pass, ascending, by group. Passes never overlap, so all share these. */
-export const anchors = SHAPE_GROUPS.map(() => new Int32Array(0));
-export const anchorCounts = new Int32Array(SHAPE_GROUPS.length);
-
 export class Filter {
-  private readonly table = new Int32Array(0x10000).fill(-1);
+  /** The anchors of the latest run for each detector, ascending, and how many there are. */
+  readonly anchors: number[][];
+  readonly counts: Int32Array;
+  private readonly pairTable: Int32Array;
+  private readonly byteTable: Int32Array;
+  private readonly bucketOwners: Uint8Array;
+  private readonly ownedBuckets: Int32Array;
 
-  constructor(detectors: readonly Detector[]) {
-    const pairs = new Map<ByteClass, Map<ByteClass, number>>();
-    for (const { trigger } of detectors) {
-      if (!("shapes" in trigger)) continue;
-      const group = SHAPE_GROUPS.indexOf(trigger.group);
-      for (const shape of trigger.shapes) {
-        for (let index = 0; index < 6; index++) {
-          const first = shape[index] ?? ANY;
-          const second = shape[index + 1] ?? ANY;
-          const bit = 1 << ((index >> 1) * FIELD + 2 * group + 1 - (index & 1));
-          const seconds = pairs.get(first) ?? new Map<ByteClass, number>();
-          pairs.set(first, seconds.set(second, (seconds.get(second) ?? 0) | bit));
-        }
+  constructor(detectors: readonly ShapedDetector[]) {
+    const triggers = detectors.map(({ trigger }) => trigger);
+    this.anchors = detectors.map(() => [0]);
+    this.counts = new Int32Array(detectors.length);
+    this.pairTable = buildPairTable(triggers);
+    ({ table: this.byteTable, owners: this.bucketOwners, owned: this.ownedBuckets } = buildByteTable(triggers));
+  }
+
+  /**
+   * Finds the anchors from `from` to `limit`, and maybe a few before. Returns a bit for each detector
+   * that has some. The counts of the others are left as they were.
+   */
+  run(view: View, from: number, limit: number): number {
+    const end = (limit + 7) >> 2;
+    let found = 0;
+    for (let word = (from + 2) >> 2; word < end; word += STRETCH) {
+      const rough = findRoughly(view.words, this.pairTable, word, Math.min(word + STRETCH, end));
+      if (rough > 0) found = this.deal(findClosely(view.data, this.byteTable, rough, limit), found);
+    }
+    return found;
+  }
+
+  private deal(count: number, foundBefore: number): number {
+    let found = foundBefore;
+    const { anchors, counts, bucketOwners, ownedBuckets } = this;
+    for (let index = 0; index < count; index += 2) {
+      const anchor = closeHits[index]! >> 3;
+      const firstBucket = (closeHits[index]! & 7) * BUCKETS;
+      for (let buckets = closeHits[index + 1]!; buckets !== 0; ) {
+        const detector = bucketOwners[firstBucket + lowestBit(buckets)]!;
+        const slot = counts[detector]! & (0 - ((found >> detector) & 1));
+        anchors[detector]![slot] = anchor;
+        counts[detector] = slot + 1;
+        found |= 1 << detector;
+        buckets &= ~ownedBuckets[detector]!;
       }
     }
-    for (const [first, seconds] of pairs) {
-      for (const [second, bits] of seconds) this.allow(membersOf(first), membersOf(second), bits);
-    }
-  }
-
-  /** Fills `anchors` for the positions from `from` to `limit`, and maybe a few on either side. */
-  run(view: View, from: number, limit: number): void {
-    const { table } = this;
-    const { words } = view;
-    if (anchors[0]!.length < limit - from + 32)
-      anchors.forEach((_, group) => {
-        anchors[group] = new Int32Array(2 * (limit - from) + 1024);
-      });
-    for (let group = 0; group < SHAPE_GROUPS.length; group++) anchorCounts[group] = 0;
-    const lastWord = (limit + 3) >> 2;
-    let fourth = -1;
-    for (let word = (from - 2) >> 2; word <= lastWord; word += 2) {
-      const low = words[word]!;
-      const high = words[word + 1]!;
-      const first = (fourth << FIELD) | table[low & 0xffff]!;
-      const second = (first << FIELD) | table[low >>> 16]!;
-      const third = (second << FIELD) | table[high & 0xffff]!;
-      fourth = (third << FIELD) | table[high >>> 16]!;
-      if ((first & second & third & fourth & THIRD_FIELD) !== THIRD_FIELD) {
-        propose(fitting(first) | (fitting(second) << FIELD), 4 * word - 3);
-        propose(fitting(third) | (fitting(fourth) << FIELD), 4 * word + 1);
-      }
-    }
-  }
-
-  private allow(firsts: readonly number[], seconds: readonly number[], bits: number): void {
-    const { table } = this;
-    for (const second of seconds) {
-      for (let index = 0; index < firsts.length; index++) table[firsts[index]! | (second << 8)]! &= ~bits;
-    }
+    return found;
   }
 }
 
-function fitting(state: number): number {
-  return (~state >>> (2 * FIELD)) & FIELD_MASK;
+/**
+ * Lists the places where three aligned pairs in a row fit a group, as the third is in the words from
+ * `start` to `end`. Each entry is a position, and the bits of the three pairs from there.
+ */
+function findRoughly(words: Int32Array, table: Int32Array, start: number, end: number): number {
+  let blocks = 0;
+  let carry = (table[words[start - 1]! & 0xffff]! >>> (2 * FIELD)) | (table[words[start - 1]! >>> 16]! >>> FIELD);
+  for (let word = start; word < end; word = (word + 3) | 0) {
+    const index = word & 0xfffffff;
+    const one = words[index]!;
+    const two = words[index + 1]!;
+    const three = words[index + 2]!;
+    const second = table[one >>> 16]!;
+    const third = table[two & 0xffff]!;
+    const fifth = table[three & 0xffff]!;
+    const sixth = table[three >>> 16]!;
+    const front = carry | table[one & 0xffff]! | (second << FIELD) | (third << (2 * FIELD));
+    const back =
+      (second >>> (2 * FIELD)) | (third >>> FIELD) | table[two >>> 16]! | (fifth << FIELD) | (sixth << (2 * FIELD));
+    carry = (fifth >>> (2 * FIELD)) | (sixth >>> FIELD);
+    blockWords[blocks & 255] = word;
+    blockFronts[blocks & 255] = front;
+    blockBacks[blocks & 255] = back;
+    blocks = (blocks + (((front & back & THREE_FIELDS) - THREE_FIELDS) >>> 31)) | 0;
+  }
+  let count = 0;
+  for (let block = 0; block < blocks; block++) {
+    const position = blockWords[block & 255]! << 2;
+    count = listRoughHit(count, position, ~blockFronts[block & 255]! & THREE_FIELDS);
+    count = listRoughHit(count, (position + 6) | 0, ~blockBacks[block & 255]! & THREE_FIELDS);
+  }
+  return count;
 }
 
-/** `fits` has one field for the two positions from `position`, and one for the two after them. */
-function propose(fits: number, position: number): void {
-  for (let rest = fits; rest !== 0; rest &= rest - 1) {
-    const bit = 31 - Math.clz32(rest & -rest);
-    const field = (FIELD - 1 - bit) >>> 31;
-    const group = (bit - field * FIELD) >> 1;
-    anchors[group]![anchorCounts[group]!++] = position + 2 * field + (bit & 1);
-  }
+function listRoughHit(count: number, position: number, fits: number): number {
+  roughHits[count & 2046] = position;
+  roughHits[(count & 2046) + 1] = fits;
+  return (count + (((0 - fits) >> 31) & 2)) | 0;
 }
 
-const members = new WeakMap<ByteClass, number[]>();
-
-function membersOf(byteClass: ByteClass): number[] {
-  let list = members.get(byteClass);
-  if (list === undefined) {
-    list = [UNKNOWN];
-    for (let byte = 0; byte < 256; byte++) if (byteClass[byte] === 1) list.push(byte);
-    members.set(byteClass, list);
+/** Keeps the rough hits whose every byte fits one bucket of shapes. */
+function findClosely(data: DataView, table: Int32Array, roughCount: number, limit: number): number {
+  let count = 0;
+  let done = 0;
+  for (let index = 0; index < roughCount; ) {
+    const fits = roughHits[(index & 2046) + 1]! & ~done;
+    const lowest = fits & ((0 - fits) | 0);
+    const bit = (31 - Math.clz32(lowest)) & 31;
+    const anchor = (roughHits[index & 2046]! + BIT_OFFSETS[bit]!) | 0;
+    // Past the text, the padding fits every shape.
+    if (anchor > limit) break;
+    const group = BIT_GROUPS[bit]!;
+    const rows = group << 11;
+    const low = data.getInt32(anchor - 2, true);
+    const high = data.getInt32(anchor + 2, true);
+    const buckets =
+      table[rows | (low & 0xff)]! &
+      table[rows | 0x100 | ((low >> 8) & 0xff)]! &
+      table[rows | 0x200 | ((low >> 16) & 0xff)]! &
+      table[rows | 0x300 | (low >>> 24)]! &
+      table[rows | 0x400 | (high & 0xff)]! &
+      table[rows | 0x500 | ((high >> 8) & 0xff)]! &
+      table[rows | 0x600 | ((high >> 16) & 0xff)]! &
+      table[rows | 0x700 | (high >>> 24)]!;
+    closeHits[count] = (anchor << 3) | group;
+    closeHits[count + 1] = buckets;
+    count = (count + (((buckets | (0 - buckets)) >> 31) & 2)) | 0;
+    // All ones while this entry has more hits.
+    const more = (lowest - fits) >> 31;
+    done = (done | lowest) & more;
+    index = (index + (~more & 2)) | 0;
   }
-  return list;
+  return count;
 }

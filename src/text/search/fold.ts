@@ -5,9 +5,6 @@ export const DROPPED = 0x100;
 /** The character may start an escape sequence; see `escapes.ts`. */
 export const ESCAPE = 0x101;
 
-/** Every Latin-1 character that does not fold to itself. */
-export const SPECIAL_LATIN1 = ["\\", "%", "\x1b", "\xa0", "\xad"] as const;
-
 const IGNORABLE = /\p{Default_Ignorable_Code_Point}/u;
 const UNSPACED_SCRIPT = /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]/u;
 const LETTER = /[\p{L}\p{M}\p{Nd}]/u;
@@ -17,6 +14,9 @@ const LOOK_ALIKES: readonly (readonly [RegExp, string])[] = [
   [/[\u201c-\u201e\u300c\u300d]/, '"'],
   [/[\u2028\u2029]/, "\n"],
 ];
+/** Letters of short labels such as 密码 have bytes to themselves, which spares the filter false hits. */
+const LABEL_LETTERS = "密码碼口令秘钥牌护照旅券驾驶证身份出生日비번암호토큰여권";
+const LABEL_CODES = 8;
 /** The zero of the Arabic, Persian and Devanagari digits. */
 const DIGIT_ZEROS = [0x660, 0x6f0, 0x966];
 /** These lead tag characters and mathematical letters, which fold as a pair. */
@@ -32,7 +32,8 @@ export function foldCodePoint(codePoint: number): number {
   const zero = DIGIT_ZEROS.find((first) => codePoint >= first && codePoint < first + 10);
   if (zero !== undefined) return 0x30 + codePoint - zero;
   if (!LETTER.test(char)) return SYMBOL;
-  if (UNSPACED_SCRIPT.test(char)) return UNSPACED_FIRST + (codePoint % UNSPACED_COUNT);
+  if (LABEL_LETTERS.includes(char)) return UNSPACED_FIRST + (codePoint % LABEL_CODES);
+  if (UNSPACED_SCRIPT.test(char)) return UNSPACED_FIRST + LABEL_CODES + (codePoint % (UNSPACED_COUNT - LABEL_CODES));
   return LETTER_FIRST + (char.toLowerCase().charCodeAt(0) % LETTER_COUNT);
 }
 
@@ -47,4 +48,18 @@ export function foldUnit(unit: number): number {
   if (folded !== UNSEEN) return folded;
   FOLDED_UNITS[unit] = foldCodePoint(unit);
   return FOLDED_UNITS[unit]!;
+}
+
+/** Folds the units from `start` for as long as each gives one byte, and returns how many did. */
+export function foldSimpleUnits(units: Uint16Array, start: number, end: number, out: DataView, at: number): number {
+  let index = start;
+  for (; index + 4 <= end; index += 4) {
+    const first = FOLDED_UNITS[units[index]!]!;
+    const second = FOLDED_UNITS[units[index + 1]!]!;
+    const third = FOLDED_UNITS[units[index + 2]!]!;
+    const fourth = FOLDED_UNITS[units[index + 3]!]!;
+    if ((first | second | third | fourth) > 0xff) break;
+    out.setInt32(at + index - start, first | (second << 8) | (third << 16) | (fourth << 24), true);
+  }
+  return index - start;
 }

@@ -1,22 +1,21 @@
-import { NEWLINE, SYMBOL, UNKNOWN } from "./bytes.ts";
+import { END, NEWLINE, SYMBOL, UNKNOWN } from "./bytes.ts";
 import { EscapeReader, PLAIN } from "./escapes.ts";
-import { DROPPED, ESCAPE, foldUnit, SPECIAL_LATIN1 } from "./fold.ts";
+import { DROPPED, ESCAPE, foldUnit } from "./fold.ts";
 import { OffsetMap } from "./offset-map.ts";
+import { SpecialFinder } from "./special-finder.ts";
 
 /** How far before its anchor a detector may read. The text starts after as many line feeds. */
 export const LOOK_BEHIND = 256;
 /** The filter reads whole blocks, and so a little past the end. */
-const PADDING = 16;
+const PADDING = 32;
 /** Below this length, a loop is faster than the native calls that copy in bulk. */
 const BULK_LENGTH = 48;
-/** After this many plain characters in a row, bulk copying resumes. */
-const PLAIN_RUN = 12;
 /** A longer run of invisible characters counts as a symbol, so that a stream never holds it all. */
 const MAX_DROPPED_RUN = 64;
 
-const BEYOND_LATIN1 = /[\u0100-\uffff]/g;
+const FOUR_UNKNOWN = Math.imul(UNKNOWN, 0x01010101);
 const escapes = new EscapeReader();
-const nextSpecials = new Int32Array(SPECIAL_LATIN1.length + 1);
+const specials = new SpecialFinder();
 
 /**
  * A window on a text, folded to one byte a character: escapes are decoded, full-width and other
@@ -24,8 +23,9 @@ const nextSpecials = new Int32Array(SPECIAL_LATIN1.length + 1);
  */
 export class FoldedText {
   bytes = Buffer.allocUnsafeSlow(1024);
-  /** The same memory, for the filter. */
+  // The same memory, for reading four bytes at once.
   words = new Int32Array(this.bytes.buffer);
+  data = new DataView(this.bytes.buffer);
   length = LOOK_BEHIND;
   /** No more text will come. */
   complete = false;
@@ -79,10 +79,11 @@ export class FoldedText {
     this.source += chunk;
     this.undecoded = "";
     this.complete = last;
-    if (text.length < BULK_LENGTH) this.foldEach(text, 0, origin, BULK_LENGTH);
+    if (text.length < BULK_LENGTH) this.foldEach(text, origin);
     else this.foldInBulk(text, origin);
-    const { bytes, length } = this;
-    for (let index = length; index < length + 6; index++) bytes[index] = UNKNOWN;
+    const padding = last ? END : FOUR_UNKNOWN;
+    this.data.setInt32(this.length, padding);
+    this.data.setInt32(this.length + 4, padding);
   }
 
   private grow(count: number): void {
@@ -90,78 +91,52 @@ export class FoldedText {
     this.bytes.copy(bytes, 0, 0, this.length);
     this.bytes = bytes;
     this.words = new Int32Array(bytes.buffer);
+    this.data = new DataView(bytes.buffer);
+  }
+
+  private foldEach(text: string, origin: number): void {
+    for (let index = 0; index < text.length; ) index = this.foldOne(text, index, origin);
   }
 
   /** Copies everything natively, then visits only the characters that do not stand for themselves. */
   private foldInBulk(text: string, origin: number): void {
     const copy = this.length;
     this.bytes.write(text, copy, "latin1");
-    for (let kind = 0; kind < nextSpecials.length; kind++) nextSpecials[kind] = -1;
+    specials.start(text);
     for (let index = 0; index < text.length; ) {
-      const special = findSpecial(text, index);
+      const special = specials.next(text, index);
       if (this.length !== copy + index) this.bytes.copyWithin(this.length, copy + index, copy + special);
       this.length += special - index;
-      index = this.foldEach(text, special, origin, PLAIN_RUN);
+      index = special;
+      if (special === text.length) break;
+      const count = specials.foldWideStretch(special, text.length, this.data, this.length);
+      this.length += count;
+      index = count > 0 ? special + count : this.foldOne(text, special, origin);
     }
   }
 
-  /** Folds characters one by one, until `plainRun` in a row needed nothing. Returns where it stopped. */
-  private foldEach(text: string, start: number, origin: number, plainRun: number): number {
-    const { bytes } = this;
-    let length = this.length;
-    let index = start;
-    let stop = start + plainRun;
-    while (index < text.length && index < stop) {
-      const unit = text.charCodeAt(index);
-      let byte = foldUnit(unit);
-      let width = 1;
-      if (byte === ESCAPE) {
-        escapes.read(text, index, bytes[length - 1]!);
-        if (escapes.cutShort && !this.complete) {
-          this.undecoded = text.slice(index);
-          index = text.length;
-          break;
-        }
-        ({ byte, length: width } = escapes);
-        if (width > 1) this.offsets.add(length, origin + index, width, escapes.encoding);
+  /** Folds one character or escape sequence, and returns where the next starts. */
+  private foldOne(text: string, index: number, origin: number): number {
+    let byte = foldUnit(text.charCodeAt(index));
+    let width = 1;
+    if (byte === ESCAPE) {
+      escapes.read(text, index, this.bytes[this.length - 1]!);
+      if (escapes.cutShort && !this.complete) {
+        this.undecoded = text.slice(index);
+        return text.length;
       }
-      if (byte !== DROPPED) bytes[length++] = byte;
-      else length = this.drop(length, origin + index, width);
-      index += width;
-      if (byte !== unit) stop = index + plainRun;
+      ({ byte, length: width } = escapes);
+      if (width > 1) this.offsets.add(this.length, origin + index, width, escapes.encoding);
     }
-    this.length = length;
-    return index;
+    if (byte === DROPPED) this.drop(origin + index + width);
+    else this.bytes[this.length++] = byte;
+    return index + width;
   }
 
-  private drop(position: number, offset: number, width: number): number {
-    this.droppedRun = position === this.droppedAt ? this.droppedRun + 1 : 1;
-    this.droppedAt = position;
-    if (this.droppedRun <= MAX_DROPPED_RUN) {
-      this.offsets.add(position, offset + width, 1, PLAIN);
-      return position;
-    }
-    this.bytes[position] = SYMBOL;
-    return position + 1;
+  private drop(nextOffset: number): void {
+    this.droppedRun = this.length === this.droppedAt ? this.droppedRun + 1 : 1;
+    this.droppedAt = this.length;
+    if (this.droppedRun <= MAX_DROPPED_RUN) this.offsets.add(this.length, nextOffset, 1, PLAIN);
+    else this.bytes[this.length++] = SYMBOL;
   }
-}
-
-/** The first index from `start` that needs folding. Each kind is searched for again only once passed. */
-function findSpecial(text: string, start: number): number {
-  let nearest = text.length;
-  for (let kind = 0; kind < nextSpecials.length; kind++) {
-    let next = nextSpecials[kind]!;
-    if (next < start) {
-      const char = SPECIAL_LATIN1[kind];
-      next = char === undefined ? findBeyondLatin1(text, start) : text.indexOf(char, start);
-      nextSpecials[kind] = next = next < 0 ? text.length : next;
-    }
-    if (next < nearest) nearest = next;
-  }
-  return nearest;
-}
-
-function findBeyondLatin1(text: string, start: number): number {
-  BEYOND_LATIN1.lastIndex = start;
-  return BEYOND_LATIN1.test(text) ? BEYOND_LATIN1.lastIndex - 1 : -1;
 }

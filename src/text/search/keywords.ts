@@ -55,7 +55,7 @@ function detectorFor<K extends Keyword>(keywords: readonly K[], offset: 0 | 1, c
 }
 
 function longShapes({ spelling, joinsBefore }: Keyword): Shape[] {
-  const [first = "", ...others] = foldLiteral(spelling).bytes.slice(0, 6);
+  const [first = "", ...others] = foldLiteral(spelling).bytes.slice(0, 8);
   const rest = [...others.map(eitherCase), ...(others.length === 3 ? [NOT_LOWER] : [])];
   if (joinsBefore) return [[ANY, eitherCase(first), ...rest]];
   const capital = /[a-z]/i.test(first) ? [[LOWER, exactly(first.toUpperCase()), ...rest]] : [];

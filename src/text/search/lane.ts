@@ -1,5 +1,5 @@
-import { type Check, type Detector, type Matches, SHAPE_GROUPS } from "./detector.ts";
-import { anchorCounts, anchors } from "./filter.ts";
+import type { Check, Detector, Matches } from "./detector.ts";
+import type { Filter } from "./filter.ts";
 import { LOOK_BEHIND } from "./folded-text.ts";
 import type { View } from "./view.ts";
 
@@ -26,14 +26,15 @@ export class Lane<Owner> implements Matches {
   private readonly search: Collector<Owner>;
   private readonly owner: Owner;
   private readonly check: Check;
-  private readonly group: number;
+  /** The detector's number in the filter. */
+  private readonly slot: number;
   private readonly seek: ((view: View, from: number, limit: number) => number) | undefined;
 
-  constructor(search: Collector<Owner>, { check, trigger }: Detector, owner: Owner) {
+  constructor(search: Collector<Owner>, { check, trigger }: Detector, owner: Owner, slot = -1) {
     this.search = search;
     this.owner = owner;
     this.check = check;
-    this.group = "group" in trigger ? SHAPE_GROUPS.indexOf(trigger.group) : -1;
+    this.slot = slot;
     this.seek = "seek" in trigger ? trigger.seek : undefined;
   }
 
@@ -45,24 +46,30 @@ export class Lane<Owner> implements Matches {
     this.continuation = check;
   }
 
-  /** Decides the anchors before `limit`, in order, and stops at one that needs more text. */
-  advance(limit: number): void {
-    if (this.continuation !== undefined && !this.decide(this.cursor, this.continuation)) return;
+  /**
+   * Decides the anchors from `from` to `limit`, in order. Returns false if it had to stop at one that
+   * needs more text. `filter` is given if it has anchors for this lane.
+   */
+  advance(from: number, limit: number, filter: Filter | undefined): boolean {
+    if (this.cursor < from) this.cursor = from;
+    if (this.continuation !== undefined && !this.decide(this.cursor, this.continuation)) return false;
     if (this.seek !== undefined) {
       while (this.cursor < limit) {
         const anchor = this.seek(this.search.view, this.cursor, limit);
         if (anchor >= limit) break;
-        if (!this.decide(anchor, this.check)) return;
+        if (!this.decide(anchor, this.check)) return false;
       }
-    } else {
-      const count = anchorCounts[this.group]!;
+    } else if (filter !== undefined) {
+      const count = filter.counts[this.slot]!;
+      const anchors = filter.anchors[this.slot]!;
       for (let index = 0; index < count; index++) {
-        const anchor = anchors[this.group]![index]!;
+        const anchor = anchors[index]!;
         if (anchor >= limit) break;
-        if (anchor >= this.cursor && !this.decide(anchor, this.check)) return;
+        if (anchor >= this.cursor && !this.decide(anchor, this.check)) return false;
       }
     }
     if (this.cursor < limit) this.cursor = limit;
+    return true;
   }
 
   private decide(anchor: number, firstCheck: Check): boolean {

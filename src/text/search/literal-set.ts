@@ -11,7 +11,9 @@ export interface Literal<Value> {
 
 interface Node<Value> {
   edge: string;
-  children: Map<number, Node<Value>> | undefined;
+  /** The first byte of each child's edge. */
+  keys: number[];
+  children: Node<Value>[];
   literals: Literal<Value>[] | undefined;
 }
 
@@ -19,18 +21,20 @@ export type Accept<Value> = (view: View, start: number, literal: Literal<Value>)
 
 const START_SLOTS = 2048;
 const slotOf = (window: number): number => Math.imul(window, 0x9e3779b1) >>> 21;
+/** Makes four bytes the same in any case, and merges a few other bytes as well. */
+const ANY_CASE = 0x20202020;
+const FIRST_BYTES = [0, 0xff, 0xffff, 0xffffff, -1];
 
 /** Words or values to find in a folded text, as a radix tree. Case is ignored unless asked for. */
 export class LiteralSet<Value> {
   private readonly roots: (Node<Value> | undefined)[] = new Array(256);
-  /** Hashes of how the literals begin, so that `seek` can pass most positions by. */
+  /** Hashes of the first four bytes of the literals, by which most positions are passed at once. */
   private readonly starts = Buffer.allocUnsafe(START_SLOTS).fill(0);
-  private readonly minLength: number;
+  /** Bit n is set if there is a literal of n bytes, for n below four. */
+  private shortLengths = 0;
   private readonly caseSensitive: boolean;
 
-  /** Literals shorter than `minLength`, which is at most 4, are left out. */
-  constructor({ minLength = 1, caseSensitive = false } = {}) {
-    this.minLength = minLength;
+  constructor({ caseSensitive = false } = {}) {
     this.caseSensitive = caseSensitive;
   }
 
@@ -43,63 +47,81 @@ export class LiteralSet<Value> {
     return set;
   }
 
-  /** Returns the values of every literal that is spelled so, with this one last. */
-  add(text: string, value: Value): Literal<Value>[] {
+  /** Leaves the literal out if, once folded, it is shorter than `shortest`. */
+  add(text: string, value: Value, shortest = 1): void {
     const { bytes, exact } = foldLiteral(text);
-    if (bytes.length < this.minLength) return [];
+    if (bytes.length < shortest) return;
     const key = bytes.toLowerCase();
+    const length = Math.min(key.length, 4);
     let window = 0;
-    for (let index = 0; index < this.minLength; index++) window = (window << 8) | key.charCodeAt(index);
-    this.starts[slotOf(window)] = 1;
+    for (let index = 0; index < length; index++) window |= key.charCodeAt(index) << (8 * index);
+    this.starts[slotOf((window | ANY_CASE) & FIRST_BYTES[length]!)] = 1;
+    this.shortLengths |= (1 << length) & 0b1110;
     const node = this.nodeFor(key);
-    const inexact = /[\x80-\xff]/.test(bytes) ? exact.toLowerCase() : undefined;
+    const bytesTell = !this.caseSensitive && !/[\x80-\xff]/.test(bytes);
     node.literals ??= [];
-    node.literals.push({ length: key.length, value, exact: this.caseSensitive ? exact : inexact });
-    return node.literals;
+    node.literals.push({ length: key.length, value, exact: bytesTell ? undefined : exact });
   }
 
   /** The longest literal at `start` that `accept` agrees to. */
   longestAt(view: View, start: number, accept?: Accept<Value>): Literal<Value> | undefined {
+    const { bytes, length } = view;
+    if (start + 4 <= length && !this.mayStartWith(view.data.getInt32(start, true))) return undefined;
     let longest: Literal<Value> | undefined;
     let position = start;
     let node = this.roots[TO_LOWER[view.at(start)]!];
-    while (node !== undefined && view.hasInAnyCase(position, node.edge)) {
-      position += node.edge.length;
-      if (node.literals !== undefined) longest = this.firstOf(node.literals, view, start, accept) ?? longest;
-      node = node.children?.get(TO_LOWER[view.at(position)]!);
+    while (node !== undefined) {
+      const { edge, keys, literals } = node;
+      const stop = Math.min(edge.length, length - position);
+      let matched = 1;
+      while (matched < stop && TO_LOWER[bytes[position + matched]!] === edge.charCodeAt(matched)) matched++;
+      position += matched;
+      const next = TO_LOWER[view.at(position)]!;
+      if (matched < edge.length) break;
+      if (literals !== undefined) longest = this.firstOf(literals, view, start, accept) ?? longest;
+      let child = 0;
+      while (child < keys.length && keys[child] !== next) child++;
+      node = child < keys.length ? node.children[child] : undefined;
     }
     return longest;
   }
 
   /** The first position from `from` where a literal may start, or `limit`. */
-  seek(view: View, from: number, limit: number): number {
-    const { bytes } = view;
-    const { starts, minLength } = this;
-    const mask = minLength === 4 ? -1 : (1 << (8 * minLength)) - 1;
-    const stop = Math.min(limit, view.length - minLength + 1);
-    let window = 0;
-    for (let index = from; index < from + minLength - 1; index++) window = (window << 8) | TO_LOWER[bytes[index]!]!;
+  seek({ data, length }: View, from: number, limit: number): number {
+    const stop = Math.min(limit, length - 3);
     let position = from;
-    for (; position < stop; position++) {
-      window = ((window << 8) | TO_LOWER[bytes[position + minLength - 1]!]!) & mask;
-      if (starts[slotOf(window)] === 1) break;
-    }
+    while (position < stop && !this.mayStartWith(data.getInt32(position, true))) position++;
     return position;
+  }
+
+  private mayStartWith(four: number): boolean {
+    const { starts, shortLengths } = this;
+    const window = four | ANY_CASE;
+    if (starts[slotOf(window)] === 1) return true;
+    if (shortLengths === 0) return false;
+    const short = starts[slotOf(window & 0xffffff)]! | starts[slotOf(window & 0xffff)]!;
+    return short === 1 || ((shortLengths & 2) !== 0 && starts[slotOf(window & 0xff)] === 1);
   }
 
   private firstOf(literals: Literal<Value>[], view: View, start: number, accept?: Accept<Value>) {
     for (const literal of literals) {
-      if (literal.exact !== undefined) {
-        const found = view.exactSlice(start, start + literal.length);
-        if ((this.caseSensitive ? found : found.toLowerCase()) !== literal.exact) continue;
-      }
+      if (literal.exact !== undefined && !this.isSpelled(view, start, literal.exact)) continue;
       if (accept === undefined || accept(view, start, literal)) return literal;
     }
     return undefined;
   }
 
+  private isSpelled(view: View, start: number, exact: string): boolean {
+    for (let index = 0; index < exact.length; index++) {
+      const unit = view.unitAt(start + index);
+      if (unit === exact.charCodeAt(index)) continue;
+      if (this.caseSensitive || String.fromCharCode(unit).toUpperCase() !== exact[index]!.toUpperCase()) return false;
+    }
+    return true;
+  }
+
   private nodeFor(key: string): Node<Value> {
-    const leaf = (edge: string): Node<Value> => ({ edge, children: undefined, literals: undefined });
+    const leaf = (edge: string): Node<Value> => ({ edge, keys: [], children: [], literals: undefined });
     let node = this.roots[key.charCodeAt(0)] ?? leaf(key);
     this.roots[key.charCodeAt(0)] = node;
     for (let depth = 0; ; ) {
@@ -107,17 +129,21 @@ export class LiteralSet<Value> {
       let shared = 0;
       while (shared < edge.length && edge[shared] === key[depth + shared]) shared++;
       if (shared < edge.length) {
-        const rest = { edge: edge.slice(shared), children: node.children, literals: node.literals };
+        node.children = [
+          { edge: edge.slice(shared), keys: node.keys, children: node.children, literals: node.literals },
+        ];
+        node.keys = [edge.charCodeAt(shared)];
         node.edge = edge.slice(0, shared);
-        node.children = new Map<number, Node<Value>>().set(edge.charCodeAt(shared), rest);
         node.literals = undefined;
       }
       depth += shared;
       if (depth === key.length) return node;
-      node.children ??= new Map();
-      const child: Node<Value> = node.children.get(key.charCodeAt(depth)) ?? leaf(key.slice(depth));
-      node.children.set(key.charCodeAt(depth), child);
-      node = child;
+      let child = node.keys.indexOf(key.charCodeAt(depth));
+      if (child < 0) {
+        child = node.keys.push(key.charCodeAt(depth)) - 1;
+        node.children.push(leaf(key.slice(depth)));
+      }
+      node = node.children[child]!;
     }
   }
 }

@@ -1,4 +1,4 @@
-import { UNSPACED } from "./bytes.ts";
+import { lowestBit, UNSPACED } from "./bytes.ts";
 import { type Detector, REACH_BACK, WORD_BREAK } from "./detector.ts";
 import { LOOK_BEHIND } from "./folded-text.ts";
 import { type Collector, Lane, type Span } from "./lane.ts";
@@ -9,6 +9,8 @@ import { View } from "./view.ts";
 export const BLOCK_LENGTH = 32_768;
 /** Once this much is held, it is looked at again only when it has grown by a quarter. */
 export const BACK_OFF_LENGTH = 48;
+/** Text with no word breaks is searched when this much more has come. */
+const UNBROKEN_STEP = 4;
 
 /**
  * Runs detectors over a text that arrives in pieces. A whole text is the case of one piece, so
@@ -24,13 +26,19 @@ export class Search<Owner> implements Collector<Owner> {
   private readonly lanes: Lane<Owner>[];
   /** Runs behind the others, for a detector that depends on what they found. */
   private follower: Lane<Owner> | undefined;
+  // A bit for each lane. Most lanes have nothing to do in a short text or a chunk, and are not touched.
+  private waiting = 0;
+  private used = 0;
+  /** Where the first waiting lane stands. */
+  private undecided = LOOK_BEHIND;
+  /** The lanes that are not waiting have decided everything before this. */
   private limit = LOOK_BEHIND;
   private settledPosition = LOOK_BEHIND;
   private retryLength = 0;
 
   constructor(plan: SearchPlan<Owner>) {
     this.plan = plan;
-    this.lanes = plan.entries.map(([detector, owner]) => new Lane(this, detector, owner));
+    this.lanes = plan.entries.map(([detector, owner], slot) => new Lane(this, detector, owner, slot));
   }
 
   add(start: number, end: number, type: string, owner: Owner): void {
@@ -45,8 +53,8 @@ export class Search<Owner> implements Collector<Owner> {
   reset(): void {
     this.view.reset();
     this.settled = this.retryLength = 0;
-    this.limit = this.settledPosition = LOOK_BEHIND;
-    for (const lane of this.lanes) lane.cursor = LOOK_BEHIND;
+    this.limit = this.undecided = this.settledPosition = LOOK_BEHIND;
+    for (; this.used !== 0; this.used &= this.used - 1) this.lanes[lowestBit(this.used)]!.cursor = LOOK_BEHIND;
     this.follower = undefined;
   }
 
@@ -57,17 +65,8 @@ export class Search<Owner> implements Collector<Owner> {
     view.append(chunk, last);
     const limit = last ? view.length : this.endOfWholeWords();
     if (!last && (limit <= this.limit || view.length < this.retryLength)) return false;
-    this.limit = limit;
-
-    let from = limit;
-    for (const lane of this.lanes) if (lane.cursor < from) from = lane.cursor;
-    this.plan.filter.run(view, from, limit);
-    let undecided = limit;
-    for (const lane of this.lanes) {
-      lane.advance(limit);
-      if (lane.cursor < undecided) undecided = lane.cursor;
-    }
-    this.settle(last ? limit : this.earliestStart(undecided));
+    this.advanceLanes(limit);
+    this.settle(last ? limit : this.earliestStart(this.undecided));
     return true;
   }
 
@@ -76,8 +75,28 @@ export class Search<Owner> implements Collector<Owner> {
     const { follower, view } = this;
     if (follower === undefined) return;
     const { settledPosition, settled } = this;
-    follower.advance(until < settled ? view.offsets.positionOf(until, settledPosition) : settledPosition);
+    const limit = until < settled ? view.offsets.positionOf(until, settledPosition) : settledPosition;
+    follower.advance(follower.cursor, limit, undefined);
     if (follower.cursor < settledPosition) this.settle(follower.cursor);
+  }
+
+  private advanceLanes(limit: number): void {
+    const { filter, seeking } = this.plan;
+    const anchored = filter.run(this.view, this.undecided, limit);
+    const { waiting } = this;
+    const active = anchored | waiting | seeking;
+    this.used |= active;
+    this.waiting = 0;
+    this.undecided = limit;
+    for (let rest = active; rest !== 0; rest &= rest - 1) {
+      const slot = lowestBit(rest);
+      const lane = this.lanes[slot]!;
+      const from = (waiting >> slot) & 1 ? lane.cursor : this.limit;
+      if (lane.advance(from, limit, (anchored >> slot) & 1 ? filter : undefined)) continue;
+      this.waiting |= 1 << slot;
+      this.undecided = Math.min(this.undecided, lane.cursor);
+    }
+    this.limit = limit;
   }
 
   private settle(position: number): void {
@@ -92,7 +111,8 @@ export class Search<Owner> implements Collector<Owner> {
   private endOfWholeWords(): number {
     const { bytes, length } = this.view;
     const start = this.earliestStart(length);
-    return WORD_BREAK[bytes[start - 1]!] === 1 ? start : length;
+    if (WORD_BREAK[bytes[start - 1]!] === 1) return start;
+    return length - this.limit >= UNBROKEN_STEP ? length : this.limit;
   }
 
   /** The earliest that a match can start, if its anchor is at `anchor` or later. */
@@ -109,7 +129,8 @@ export class Search<Owner> implements Collector<Owner> {
 
   private discardSettled(): void {
     const distance = this.view.discardBefore(this.settledPosition);
-    for (const lane of this.lanes) lane.cursor -= distance;
+    for (const lane of this.lanes) lane.cursor = Math.max(lane.cursor - distance, 0);
+    this.undecided -= distance;
     if (this.follower) this.follower.cursor -= distance;
     this.limit -= distance;
     this.settledPosition -= distance;
@@ -146,7 +167,7 @@ export class SearchPool<Owner> {
       search.push(text.slice(start, start + BLOCK_LENGTH), false);
     }
     search.push(text.slice(start), true);
-    const spans = search.spans.splice(0);
+    const spans = search.spans.length === 0 ? [] : search.spans.splice(0);
     this.giveBack(search);
     return spans;
   }

@@ -1,5 +1,5 @@
 import { type ByteClass, END, TO_LOWER } from "./bytes.ts";
-import { PLAIN } from "./escapes.ts";
+import { PERCENT_ENCODED, PLAIN } from "./escapes.ts";
 import { FoldedText, LOOK_BEHIND } from "./folded-text.ts";
 
 /**
@@ -56,13 +56,20 @@ export class View extends FoldedText {
     return this.bytes.toString("latin1", start, end);
   }
 
-  /** As `slice`, but exact in every script, and slower. */
+  /** The code unit that a byte stands for, in any script. Slower than `at`. */
+  unitAt(position: number): number {
+    const byte = this.bytes[position]!;
+    if (byte < 0x80) return byte;
+    const encoding = this.encodingAt(position);
+    if (encoding === PLAIN) return this.source.charCodeAt(this.offsets.startOf(position) - this.sourceStart);
+    return encoding === PERCENT_ENCODED ? byte : Number.parseInt(this.written(position).slice(-4), 16);
+  }
+
+  /** As `slice`, but exact in every script. */
   exactSlice(start: number, end: number): string {
-    return this.slice(start, end).replace(/[\x80-\xff]/g, (byte, index: number) => {
-      const written = this.written(start + index);
-      if (written.startsWith("\\")) return String.fromCharCode(Number.parseInt(written.slice(-4), 16));
-      return written.length === 1 ? written : byte;
-    });
+    let text = "";
+    for (let position = start; position < end; position++) text += String.fromCharCode(this.unitAt(position));
+    return text;
   }
 
   /** `PLAIN`, `PERCENT_ENCODED`, or the number of backslashes that escaped the character. */

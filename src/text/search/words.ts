@@ -16,7 +16,13 @@ export function endsWord(view: View, start: number, { length }: Literal<unknown>
   return !insideWord(view, start + length);
 }
 
-const LABEL_END = byteClass(/[:?=#>-]/);
+const [OTHER, SMALL, CAPITAL, NO_SPACES, LINE_FEED] = [0, 1, 2, 3, 4];
+const KINDS = LETTER.map((letter, byte) =>
+  UPPER[byte] ? CAPITAL : letter ? SMALL : UNSPACED[byte] ? NO_SPACES : OTHER,
+);
+KINDS[NEWLINE] = LINE_FEED;
+
+const LABEL_END = byteClass(/[:?=#>A-Za-z\xc0-\xff-]/);
 const MAX_DISTANCE = 64;
 
 /**
@@ -25,17 +31,24 @@ const MAX_DISTANCE = 64;
  */
 export function nearestWord<Value>(view: View, end: number, words: LiteralSet<Value>, maxWords: number) {
   const { bytes } = view;
-  const afterLabel = view.runStart(end, WHITESPACE, 12);
-  let position = LABEL_END[bytes[afterLabel - 1]!] === 1 || LETTER[bytes[afterLabel - 1]!] === 1 ? afterLabel : end;
-  let remaining = maxWords;
-  while (--position >= end - MAX_DISTANCE && remaining > 0) {
-    const byte = bytes[position]!;
-    if (byte === NEWLINE) break;
-    if (LETTER[byte] === 1) {
-      if (insideWord(view, position)) continue;
-      remaining--;
-    } else if (UNSPACED[byte] === 1) remaining -= 0.5;
-    else continue;
+  let position = end;
+  if (WHITESPACE[bytes[end - 1]!] === 1) {
+    const afterLabel = view.runStart(end, WHITESPACE, 12);
+    if (LABEL_END[bytes[afterLabel - 1]!] === 1) position = afterLabel;
+  }
+  const farthest = end - MAX_DISTANCE;
+  for (let halves = 2 * maxWords; halves > 0; ) {
+    while (position > farthest && KINDS[bytes[position - 1]!] === OTHER) position--;
+    const kind = KINDS[bytes[--position]!];
+    if (position < farthest || kind === LINE_FEED) break;
+    if (kind === SMALL) {
+      while (position > farthest && KINDS[bytes[position - 1]!] === SMALL) position--;
+      if (KINDS[bytes[position - 1]!] === CAPITAL) position--;
+    } else if (kind === CAPITAL) {
+      while (position > farthest && KINDS[bytes[position - 1]!] === CAPITAL) position--;
+    }
+    // Without spaces, a word is taken to be two letters.
+    halves -= kind === NO_SPACES ? 1 : 2;
     const word = words.longestAt(view, position, endsWord);
     if (word !== undefined) return word.value;
   }

@@ -1,7 +1,7 @@
 import { ANY, BLANK, byteClass, HYPHEN, NEWLINE, QUOTE, SPACE } from "../search/bytes.ts";
 import { type Detector, shape } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
-import { readValue } from "./labelled/read-value.ts";
+import { readValue, UNQUOTED } from "./labelled/read-value.ts";
 import { isDefaultOrKeyword } from "./labelled/value.ts";
 import { isStandIn } from "./stand-ins.ts";
 
@@ -39,8 +39,9 @@ export const commandLineDetector: Detector = {
       if (!view.has(start, flag)) continue;
       const flagEnd = start + flag.length;
       const valueStart = view.runEnd(flagEnd, BLANK, 4);
-      if ((valueStart === flagEnd) !== (style === "joined") || !program.test(commandBefore(view, start))) continue;
-      if (view.at(valueStart) === HYPHEN) continue;
+      if ((valueStart === flagEnd) !== (style === "joined") || view.at(valueStart) === HYPHEN) continue;
+      if (view.runEnd(valueStart, UNQUOTED, 4) < valueStart + 4 && !view.is(valueStart, QUOTE)) continue;
+      if (!program.test(commandBefore(view, start))) continue;
       const value = readValue(view, valueStart, false);
       if (value === undefined) continue;
       const split = style.length === 1 ? value.text.indexOf(style) + 1 : 0;

@@ -1,9 +1,10 @@
-import { ALNUM, ALPHA, ANY, BASE64, byteClass, DIGIT, DOT, HEX, NEWLINE, SLASH } from "../search/bytes.ts";
-import { type Check, type Detector, REACH_BACK, shape } from "../search/detector.ts";
+import { ALNUM, ALPHA, BASE64, byteClass, DIGIT, DOT, HEX, NEWLINE, SLASH } from "../search/bytes.ts";
+import { type Check, type Detector, type Matches, REACH_BACK } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 import { wordiness } from "./randomness.ts";
 import { isStandInKey } from "./stand-ins.ts";
 import { contextOf, isInUrlPath } from "./token-context.ts";
+import { matchWeaklyMarkedKey } from "./vendor-keys.ts";
 import { matchParts } from "./vendors/template.ts";
 import { walletKeyKind } from "./wallet-key.ts";
 
@@ -12,6 +13,7 @@ const SEGMENT = byteClass(/[\w+-]/);
 const DOTTED = byteClass(/[\w.-]/);
 const PADDING = byteClass(/=/);
 const LINE_END = byteClass(/[\r\n]/);
+const SHORTEST_WEAKLY_MARKED = 16;
 const SHORTEST_NAMED = 20;
 const SHORTEST_ALONE = 32;
 /** Anything longer is data, such as an image. */
@@ -23,15 +25,18 @@ const PUBLIC_PREFIX =
 
 /**
  * Tokens with no marker: named by the words before them, or so long and random that they can be
- * little else. The anchor is a letter followed by a digit.
+ * little else. The anchor is a letter followed by a digit, away from either end.
  */
 export const randomTokenDetector: Detector = {
-  trigger: { group: "mixed", shapes: [shape(ANY, ALPHA, DIGIT)] },
+  trigger: { group: "mixed", shapes: [[TOKEN, TOKEN, ALPHA, DIGIT, TOKEN, TOKEN, TOKEN]] },
   check(view, anchor, matches) {
     if (!view.is(anchor, ALPHA) || !view.is(anchor + 1, DIGIT)) return anchor + 1;
     let start = view.runStart(anchor, TOKEN, REACH_BACK);
     let end = view.runEnd(anchor, TOKEN, LONGEST - (anchor - start));
-    if (end - start < SHORTEST_NAMED) return end;
+    if (anchor - start < 2 || end - anchor < 5) return anchor + 1;
+    if (end - start < SHORTEST_WEAKLY_MARKED) return end;
+    const keyEnd = matchKeyAround(view, anchor, matches);
+    if (keyEnd > anchor) return keyEnd;
     if (end - start >= LONGEST) return skipData(view, end, matches);
     const inPath = view.is(start - 1, PATH_LEAD) && isInUrlPath(view, start, end);
     if (inPath) {
@@ -46,6 +51,18 @@ export const randomTokenDetector: Detector = {
   },
 };
 
+/** The marker is at the start of the anchor's word, or of one of the few parts before it. */
+function matchKeyAround(view: View, anchor: number, matches: Matches): number {
+  const earliest = anchor - REACH_BACK;
+  for (let start = anchor + 1; start > earliest && view.is(start - 1, KEY_PART); ) {
+    start = view.runStart(start - 1, ALNUM, start - 1 - earliest);
+    const end = matchWeaklyMarkedKey(view, start, matches);
+    if (end > 0) return end;
+  }
+  return -1;
+}
+
+const KEY_PART = byteClass(/[\w+/.:-]/);
 const PATH_LEAD = byteClass(/[.:]/);
 
 const skipData: Check = (view, start, matches) => {

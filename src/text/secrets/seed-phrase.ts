@@ -1,42 +1,19 @@
 import { hash } from "node:crypto";
-import { wordlist } from "@scure/bip39/wordlists/english.js";
 import { ALPHA, byteClass, DIGIT, DOT } from "../search/bytes.ts";
 import type { Check, Detector } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
+import { indexOfWord, LONGEST_WORD, listedWordAfter } from "./seed-words.ts";
 
-const LONGEST_WORD = 8;
 const PHRASE_LENGTHS = [24, 21, 18, 15, 12];
 /** "secret", "seed", "phrase" and "word" are in the list too, so a phrase may not start the run. */
 const MAX_LEADING_WORDS = 3;
 const MAX_RUN = 24 + MAX_LEADING_WORDS;
-/** Twelve words take 47 characters at least, so a probe this often lands in every phrase. */
-const PROBE_STRIDE = 47;
 /** Phrases come as lists too: with commas, quotes or numbers. */
-const GAP = byteClass(/[\s,"'\d.)|]/);
+const GAP = byteClass(/[\s,"'\d.)]/);
 const MAX_GAP = 12;
 
-// An open-addressed table from the hash of a word to its index plus one.
-const HASHES = new Int32Array(16_384);
-const INDEXES = new Uint16Array(16_384);
-const mix = (state: number, letter: number): number => Math.imul(state ^ (letter | 0x20), 0x01000193);
-wordlist.forEach((word, index) => {
-  let state = 1;
-  for (let at = 0; at < word.length; at++) state = mix(state, word.charCodeAt(at));
-  let slot = (state >>> 9) & 16_383;
-  while (INDEXES[slot] !== 0) slot = (slot + 1) & 16_383;
-  HASHES[slot] = state;
-  INDEXES[slot] = index + 1;
-});
-
-/** The index of the word in the BIP39 list, or -1. */
-function indexOfWord({ bytes }: View, start: number, end: number): number {
-  let state = 1;
-  for (let position = start; position < end; position++) state = mix(state, bytes[position]!);
-  for (let slot = (state >>> 9) & 16_383; INDEXES[slot] !== 0; slot = (slot + 1) & 16_383) {
-    if (HASHES[slot] === state) return INDEXES[slot]! - 1;
-  }
-  return -1;
-}
+/** Nine words take 36 characters at least, so one probe in each phrase has two inner words ahead of it. */
+const PROBE_STRIDE = 36;
 
 const run = { indexes: new Uint16Array(MAX_RUN), starts: new Int32Array(MAX_RUN), ends: new Int32Array(MAX_RUN) };
 
@@ -117,7 +94,8 @@ function isPhrase(indexes: Uint16Array): boolean {
 /** The start of the first run of listed words that a probe lands in, or that could still grow. */
 function seek(view: View, from: number, limit: number): number {
   for (let probe = from + PROBE_STRIDE - 1; probe < limit; probe += PROBE_STRIDE) {
-    const start = startOfRun(view, from, probe);
+    const word = listedWordAfter(view, probe);
+    const start = word < 0 ? -1 : startOfLongRun(view, from, word);
     if (start >= 0) return start;
   }
   if (view.complete) return limit;
@@ -129,6 +107,16 @@ function seek(view: View, from: number, limit: number): number {
   return before >= 0 ? before : Math.max(from, lastWord);
 }
 
+/** The start of the run that a listed word is in, if it is long enough to be a phrase; else -1. */
+function startOfLongRun(view: View, from: number, word: number): number {
+  const second = listedWordAfter(view, word);
+  if (second < 0) return -1;
+  // Two in a row is common enough in prose. In a phrase, a third comes after them or well before.
+  if (listedWordAfter(view, second) < 0 && listedWordAfter(view, word - 22) < 0) return -1;
+  const start = startOfRun(view, from, word);
+  return start >= 0 && readRun(view, start) >= 12 ? start : -1;
+}
+
 /** Walks back from the word at or before `position`, for as long as the words are listed. */
 function startOfRun(view: View, from: number, position: number): number {
   const { bytes, length } = view;
@@ -136,7 +124,9 @@ function startOfRun(view: View, from: number, position: number): number {
   while (end < length && end <= position + LONGEST_WORD && ALPHA[bytes[end]!] === 1) end++;
   let runStart = -1;
   for (;;) {
+    const gapEnd = end;
     end = view.runStart(end, GAP, MAX_GAP);
+    if (runStart >= 0 && skipGap(view, end) !== gapEnd) return runStart;
     const start = view.runStart(end, ALPHA, LONGEST_WORD + 1);
     if (start < from || indexOfWord(view, start, end) < 0) return runStart;
     runStart = end = start;

@@ -22,9 +22,17 @@ const FORMS = VENDOR_FORMATS.filter(({ keywords }) => keywords === undefined).fl
   }),
 );
 
+/** Markers such as `AC` or `pat` are common in ordinary text, so the filter does not look for them. */
+const isWeak = ({ before, marker, after }: Form): boolean =>
+  before.length === 0 &&
+  (marker.length <= 2 || /^[a-z]+$/.test(marker)) &&
+  !after.some((part) => typeof part === "string" && part.length > 3);
+
 const prefixes = new LiteralSet<Form>();
+const weakPrefixes = new LiteralSet<Form>();
 const infixes = new LiteralSet<Form>();
-for (const form of FORMS) (form.before.length === 0 ? prefixes : infixes).add(form.marker, form);
+for (const form of FORMS)
+  (isWeak(form) ? weakPrefixes : form.before.length === 0 ? prefixes : infixes).add(form.marker, form);
 
 const PADDING = byteClass(/=/);
 const LONGEST_WORD = 24;
@@ -57,15 +65,22 @@ function startOfKey(view: View, marker: number, before: readonly Part[]): number
 
 /** Keys that carry a marker of their vendor, at their start or within. */
 export const vendorKeyDetector: Detector = {
-  trigger: { group: "prefix", shapes: FORMS.map(shapeOf) },
+  trigger: { group: "prefix", shapes: FORMS.filter((form) => !isWeak(form)).map(shapeOf) },
   check(view, anchor, matches) {
     best.end = -1;
     const wordStart = view.runStart(anchor, LOWER, LONGEST_WORD);
     if (!view.is(wordStart - 1, ALNUM)) prefixes.longestAt(view, wordStart, consider);
-    infixes.longestAt(view, anchor, consider);
+    infixes.longestAt(view, anchor - 1, consider);
     return best.end < 0 ? anchor + 1 : Math.max(anchor + 1, report(view, matches));
   },
 };
+
+/** Reports a key with a weak marker that starts here. Returns its end, or -1. */
+export function matchWeaklyMarkedKey(view: View, start: number, matches: Matches): number {
+  best.end = -1;
+  weakPrefixes.longestAt(view, start, consider);
+  return best.end < 0 || isStandInKey(view.slice(best.bodyStart, best.end)) ? -1 : report(view, matches);
+}
 
 function report(view: View, matches: Matches): number {
   const { start, bodyStart, form } = best;
@@ -86,11 +101,11 @@ function shapeOf({ before, marker, after }: Form): Shape {
   const lead = (before.at(-1) as Variable | undefined)?.members ?? NOT_ALNUM;
   const classes: ByteClass[] = [ANY, lead, ...[...marker].map(exactly)];
   for (const part of after) {
-    if (classes.length >= marker.length + 7) break;
+    if (classes.length >= marker.length + 9) break;
     if (typeof part === "string") classes.push(...[...part].map(exactly));
-    else classes.push(...Array<ByteClass>(Math.min(part.min, 5)).fill(part.members));
+    else classes.push(...Array<ByteClass>(Math.min(part.min, 7)).fill(part.members));
     if (typeof part !== "string" && part.min < part.max) break;
   }
-  const offset = before.length > 0 ? 0 : Math.max(0, marker.search(/[^a-z]/) - 1);
-  return classes.slice(offset, offset + 7);
+  const offset = before.length > 0 ? 1 : Math.max(0, marker.search(/[^a-z]/) - 1);
+  return classes.slice(offset, offset + 9);
 }

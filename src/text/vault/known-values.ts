@@ -40,8 +40,8 @@ export class KnownValues {
   add(value: string, known: Known): void {
     if (value.length > LONGEST) return;
     this.values.set(value, known);
-    this.literals ??= new LiteralSet({ minLength: SHORTEST });
-    this.literals.add(value, known);
+    this.literals ??= new LiteralSet();
+    this.literals.add(value, known, SHORTEST);
   }
 
   /** Keeps the newest `count`, and of those none that detectors would find anywhere. */

@@ -24,11 +24,10 @@ export const LINK_REST = "LINK_REST";
 const LONGEST_LINK = 2048;
 
 const PATH_START = byteClass(/[/?]/);
-const AFTER_SCHEME = byteClass(/[:/\\&]/);
+const ABSOLUTE = /^(?:https?\\?:|[htps/\\]{0,5}&(?:#|colon|sol|bsol|tab|newline)|[/\\]{2})/i;
 const HOST = byteClass(/[\w.[\]\xc0-\xff-]/);
 const ORDINARY = byteClass(/[^\s"'`<>()\]]/);
 const ATTRIBUTES = ["src", "href", "srcset", "action", "poster"];
-const NOT_WEB = ["mailto:", "tel:", "sms:"];
 
 /** Where a renderer would take a link to end. */
 interface Syntax {
@@ -56,7 +55,7 @@ export const linkDetector: Detector = {
   },
   check(view, anchor, matches) {
     const start = linkStart(view, anchor);
-    if (start < 0 || NOT_WEB.some((scheme) => view.hasInAnyCase(start, scheme))) return anchor + 1;
+    if (start < 0) return anchor + 1;
     return Math.max(anchor + 1, readLink(view, start, syntaxBefore(view, start), 0, LINK, matches));
   },
 };
@@ -64,13 +63,13 @@ export const linkDetector: Detector = {
 function linkStart(view: View, anchor: number): number {
   if (view.has(anchor, "//")) return view.at(anchor - 1) === COLON ? view.runStart(anchor - 1, ALPHA, 16) : anchor;
   if (view.has(anchor, "www.")) return view.is(anchor - 1, HOST) ? -1 : anchor;
-  if (view.has(anchor, "](")) return markdownDestination(view, anchor + 2);
+  if (view.has(anchor, "](")) return destination(view, anchor + 2);
   if (!view.is(anchor, ALPHA) || !view.is(anchor - 1, ALPHA)) return -1;
   if (view.at(anchor + 1) === EQUALS) {
     const isAttribute = ATTRIBUTES.some(
       (name) => view.hasInAnyCase(anchor + 1 - name.length, name) && view.is(anchor - name.length, WHITESPACE),
     );
-    return isAttribute && view.is(anchor + 2, QUOTE) ? anchor + 3 : -1;
+    return isAttribute && view.is(anchor + 2, QUOTE) ? destination(view, anchor + 3) : -1;
   }
   // A host with no scheme, as in example.com/path.
   if (!view.is(anchor + 1, PATH_START) || view.at(view.runStart(anchor, ALPHA, 16) - 1) !== DOT) return -1;
@@ -78,21 +77,21 @@ function linkStart(view: View, anchor: number): number {
   return view.at(start - 1) === SLASH ? -1 : start;
 }
 
-/** One with no scheme or slash, however escaped, is relative and names no host. */
-function markdownDestination(view: View, afterParen: number): number {
-  const opener = view.runEnd(afterParen, WHITESPACE, 16);
+/** A destination that has no scheme and no two slashes, however escaped, is relative and names no host. */
+function destination(view: View, opening: number): number {
+  const opener = view.runEnd(opening, WHITESPACE, 16);
   const start = view.at(opener) === LESS_THAN ? opener + 1 : opener;
-  return view.is(view.runEnd(start, ALPHA, 16), AFTER_SCHEME) ? start : -1;
+  return ABSOLUTE.test(view.slice(start, view.runEnd(start, ORDINARY, 12))) ? start : -1;
 }
 
 function syntaxBefore(view: View, start: number): Syntax {
-  const before = view.at(start - 1);
+  const opened = view.runStart(start, WHITESPACE, 16);
+  const inAttribute = view.is(opened - 1, QUOTE) && view.at(view.runStart(opened - 1, BLANK, 8) - 1) === EQUALS;
+  const before = view.at(inAttribute ? opened - 1 : start - 1);
   const inLinkText = before === OPEN_BRACKET;
-  if (QUOTE[before] === 1) {
-    return { closer: before, spansSpaces: view.at(view.runStart(start - 1, BLANK, 8) - 1) === EQUALS, inLinkText };
-  }
+  if (QUOTE[before] === 1) return { closer: before, spansSpaces: inAttribute, inLinkText };
   if (before === LESS_THAN) return { closer: 0x3e, spansSpaces: true, inLinkText };
-  const inParens = view.at(view.runStart(start, WHITESPACE, 16) - 1) === OPEN_PAREN;
+  const inParens = view.at(opened - 1) === OPEN_PAREN;
   return { closer: inParens ? CLOSE_PAREN : 0, spansSpaces: false, inLinkText };
 }
 

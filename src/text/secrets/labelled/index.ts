@@ -1,4 +1,4 @@
-import { BLANK, byteClass, HYPHEN, LOWER, QUOTE, WORD } from "../../search/bytes.ts";
+import { BLANK, byteClass, complement, DIGIT, HYPHEN, LOWER, QUOTE, WORD } from "../../search/bytes.ts";
 import { addRun, type Matches } from "../../search/detector.ts";
 import { PERCENT_ENCODED } from "../../search/escapes.ts";
 import { keywordDetectors } from "../../search/keywords.ts";
@@ -22,6 +22,7 @@ const SHORTEST: Readonly<Record<Strength, number>> = { password: 4, pin: 3, secr
 /** Another name can end a value, as in `token=a;password: b`, so a value's tail is searched too. */
 const TAIL = 32;
 
+const NOT_DIGIT = complement(DIGIT);
 const CLAUSE_END = byteClass(/[\r\n.;#]/);
 const QUERY_MARK = byteClass(/[?&;]/);
 
@@ -44,16 +45,7 @@ function check(view: View, start: number, end: number, label: Label, matches: Ma
     if (next > 0) return next;
   }
   const arrayEnd = byteArrayEnd(view, valueStart);
-  const opening = view.runEnd(valueStart, QUOTE, 3);
-  const shortest = SHORTEST[label.strength];
-  // Most names in code point at something short, and are done with before any string is made.
-  if (arrayEnd < 0 && opening === valueStart && view.runEnd(opening, UNQUOTED, shortest) < opening + shortest) {
-    if (
-      !view.is(valueStart + 1, QUOTE) &&
-      view.encodingAt(view.runEnd(opening, UNQUOTED, shortest)) !== PERCENT_ENCODED
-    )
-      return end;
-  }
+  if (arrayEnd < 0 && !mayBeSecret(view, valueStart, label.strength)) return end;
   const strength = strengthOfName(view, start, end, label);
   if (strength === undefined) return end;
   if (arrayEnd > 0) {
@@ -73,6 +65,16 @@ function check(view: View, start: number, end: number, label: Label, matches: Ma
     return value.text.length >= LONGEST_VALUE ? value.end : value.end - TAIL;
   }
   return value.text.length > 8 * TAIL && !value.quoted ? value.end - TAIL : end;
+}
+
+/** Most names in code and prose point at nothing of the kind, and are done with before any string is made. */
+function mayBeSecret(view: View, start: number, strength: Strength): boolean {
+  if (view.is(start, QUOTE) || view.is(start + 1, QUOTE) || view.has(start, "&quot;")) return true;
+  if (link.kind === "quoted") return false;
+  const end = view.runEnd(start, UNQUOTED, 24);
+  if (end - start < SHORTEST[strength]) return view.encodingAt(end) === PERCENT_ENCODED;
+  const needsDigit = link.kind === "beside" || (strength === "token" && end - start < 12);
+  return !needsDigit || view.runEnd(start, NOT_DIGIT, end - start) < end || end - start === 24;
 }
 
 /** `DB_PASSWORD=`, `--password`, `?password=` or `;Password=`. */

@@ -27,7 +27,7 @@ export const LABELS: readonly Label[] = [
   ...labels("token", "token", true),
   ...labels(
     "token",
-    `auth, oauth, authorization, bearer, credential, credentials, creds, cookie, sessionid, session, signature, sig, 令牌, 토큰,
+    `auth, oauth, authorization, bearer, credential, credentials, creds, cookie, sessionid, session, signature, sig=, 令牌, 토큰,
      токен`,
   ),
   ...labels("key", "key, Key, KEY, psk, PSK, salt"),

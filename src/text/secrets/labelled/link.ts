@@ -65,7 +65,8 @@ export function readLink(view: View, nameStart: number, nameEnd: number, inProse
     const isConstant = closed > nameEnd || view.is(nameEnd - 1, UPPER);
     return isConstant && !opensList(view, nameStart) && found("quoted", view.runEnd(position + 1, BLANK, 4));
   }
-  if (position === closed && !view.is(position, UNSPACED)) return false;
+  if (view.is(position, UNSPACED)) return readProse(view, position);
+  if (position === closed) return view.is(nameEnd - 1, UNSPACED) && found("beside", position);
   if (view.at(nameStart) === HYPHEN) return view.at(position) !== HYPHEN && found("tight", position);
   return (inProse && readProse(view, position)) || found("beside", position);
 }
