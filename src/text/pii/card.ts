@@ -21,6 +21,9 @@ const ISSUERS: readonly (readonly [network: string, first: number, last: number,
   ["UnionPay, RuPay", 8100, 8299, [16]],
   ["Maestro, Elo, Dankort", 5000, 5099, [16, 19]],
   ["Maestro", 5600, 5899, [16, 19]],
+  ...[5018, 5020, 5038, 5893, 6304, 6759, 6761, 6762, 6763].map(
+    (prefix) => ["Maestro", prefix, prefix, [12, 13, 14, 15, 17, 18]] as const,
+  ),
   ["Mir", 2200, 2205, [16]],
   ["Troy", 9792, 9792, [16]],
 ];

@@ -1,8 +1,10 @@
 import {
   BLANK,
+  byteClass,
   CLOSE_PAREN,
   DIGIT,
   DOT,
+  HEX,
   HYPHEN,
   LETTER_OR_DIGIT,
   OPEN_PAREN,
@@ -15,6 +17,7 @@ import type { View } from "../search/view.ts";
 
 const MAX_GROUPS = 9;
 const MAX_DIGITS = 24;
+const AREA_CODE = byteClass(/[\d -]/);
 
 /** Bits for what separates the groups. */
 export const SPACES = 1;
@@ -31,6 +34,7 @@ export class DigitGroups {
   /** Includes a leading plus or parenthesis. */
   start = 0;
   plus = false;
+  startsInParens = false;
   /** Another number stands just before it, as in a table. */
   followsNumber = false;
   available = 0;
@@ -56,7 +60,8 @@ export class DigitGroups {
     let count = 0;
     let layout = 0;
     let within = 0;
-    let inParens = this.readPrefix(view, firstDigit);
+    this.readPrefix(view, firstDigit);
+    let inParens = this.startsInParens;
     for (this.available = 0; ; ) {
       const before = count;
       for (let digit = view.at(position) - ZERO; digit >= 0 && digit <= 9 && count <= MAX_DIGITS; ) {
@@ -72,7 +77,7 @@ export class DigitGroups {
       position = this.readSeparator(view, position, inParens);
       this.separatorsAfter[group] = this.separator;
       if (this.separator === 0 || this.available === MAX_GROUPS || count >= MAX_DIGITS) break;
-      inParens = view.at(position - 1) === OPEN_PAREN;
+      inParens = view.at(position - 1) === OPEN_PAREN || (inParens && (this.separator & PARENS) === 0);
       within |= this.separator;
     }
     this.take(this.available);
@@ -111,8 +116,7 @@ export class DigitGroups {
     return this.value(this.digitCounts[group]! - size, size);
   }
 
-  /** Returns whether the first group is in parentheses. */
-  private readPrefix(view: View, firstDigit: number): boolean {
+  private readPrefix(view: View, firstDigit: number): void {
     const before = view.at(firstDigit - 1);
     const outer = view.at(firstDigit - 2);
     const opened = before === OPEN_PAREN || (before === PLUS && outer === OPEN_PAREN);
@@ -120,8 +124,9 @@ export class DigitGroups {
     const plusAt = before === OPEN_PAREN ? firstDigit - 2 : firstDigit - 1;
     this.plus = (inParens || before === PLUS) && view.at(plusAt) === PLUS && !view.is(plusAt - 1, LETTER_OR_DIGIT);
     this.start = firstDigit - Number(this.plus) - Number(inParens);
-    this.followsNumber = before === SPACE && DIGIT[outer] === 1;
-    return inParens;
+    this.startsInParens = inParens;
+    const afterHex = HEX[outer] === 1 && (view.is(firstDigit - 3, DIGIT) || view.is(firstDigit - 4, DIGIT));
+    this.followsNumber = before === SPACE && (DIGIT[outer] === 1 || afterHex);
   }
 
   /** Returns where the next group starts, and leaves `separator` 0 if none does. */
@@ -153,5 +158,5 @@ export class DigitGroups {
 }
 
 function closesSoon(view: View, firstDigit: number): boolean {
-  return view.at(view.runEnd(firstDigit, DIGIT, 6)) === CLOSE_PAREN;
+  return view.at(view.runEnd(firstDigit, AREA_CODE, 6)) === CLOSE_PAREN;
 }

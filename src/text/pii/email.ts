@@ -12,17 +12,19 @@ import {
   UNSPACED,
 } from "../search/bytes.ts";
 import { type Detector, shape, UNSPACED_REACH_BACK } from "../search/detector.ts";
+import { PERCENT_ENCODED, PLAIN } from "../search/escapes.ts";
 import type { View } from "../search/view.ts";
 
 const LOCAL = byteClass(/[\w.%+'\xc0-\xff-]/);
 const LOCAL_EDGE = byteClass(/[\w+\x80-\x9d\xc0-\xff-]/);
 const LOCAL_START = byteClass(/[A-Za-z\d\x80-\x9d\xc0-\xff]/);
 const LABEL = byteClass(/[A-Za-z\d\xc0-\xff-]/);
-const USER_INFO = byteClass(/[^\s/@"'<>,;]/);
+const USER_INFO = byteClass(/[^\s/"'<>,;?]/);
 const REMOTE_PATH = byteClass(/[A-Za-z~/]/);
 const PATH = byteClass(/[\w~/.-]/);
 const STRING_PREFIX = byteClass(/[bfruEN]/);
 const MAX_LOCAL = 64;
+const MAX_USER_INFO = 128;
 const MAX_LABELS = 8;
 const MAX_UNSPACED_SUFFIX = 3;
 
@@ -31,7 +33,7 @@ const FILE_ENDINGS = new Set(
   `png jpg jpeg gif svg webp avif ico pdf js mjs cjs jsx ts tsx css scss json yaml yml html txt xml csv log lock patch
    tgz gz tar map wasm dll exe service socket timer mount scope slice`.split(/\s+/),
 );
-const COMMON_ENDINGS = /^(?:com|org|net|edu|gov|info|[a-z]{2})$/;
+const COMMON_ENDINGS = /^(?:com|org|net|edu|gov|info|[a-z\xc0-\xff]{2})$/;
 
 /** The anchor is the last character of the local part. */
 export const emailDetector: Detector = {
@@ -95,7 +97,15 @@ function domainEnd(view: View, start: number): number {
 
 /** `git@host:path`, or the `user:password@host` of a URL. */
 function isRemoteLogin(view: View, start: number, sign: number, end: number): boolean {
-  if (view.has(view.runStart(sign, USER_INFO, 128) - 3, "://")) return true;
+  let userInfo = view.runStart(sign, USER_INFO, MAX_USER_INFO);
+  while (
+    view.encodingAt(userInfo - 1) === PERCENT_ENCODED &&
+    view.encodingAt(sign) === PLAIN &&
+    userInfo > sign - MAX_USER_INFO
+  ) {
+    userInfo = view.runStart(userInfo - 1, USER_INFO, MAX_LOCAL);
+  }
+  if (view.has(userInfo - 3, "://")) return true;
   if (sign - start === 3 && view.has(start, "git")) return true;
   if (view.at(end) !== COLON || !view.is(end + 1, REMOTE_PATH)) return false;
   return view.slice(end + 1, view.runEnd(end + 1, PATH, 64)).includes("/");

@@ -1,4 +1,4 @@
-import { ALNUM, byteClass, DIGIT, LETTER, NEWLINE, UNSPACED } from "../search/bytes.ts";
+import { ALNUM, byteClass, DIGIT, LETTER, NEWLINE, UNSPACED, UPPER } from "../search/bytes.ts";
 import { type Keyword, keywordDetectors } from "../search/keywords.ts";
 import { LiteralSet } from "../search/literal-set.ts";
 import type { View } from "../search/view.ts";
@@ -81,6 +81,7 @@ const NOT_AN_IDENTIFIER = /^(?:(?:19|20)\d\d(?:[-/.]\d\d){1,2}|\d{4}[-/]\d{4}|\d
 /** Passport, licence, tax and birth-date values, next to their label. */
 export const labelledIdDetectors = keywordDetectors(KEYWORDS, (view, _, labelEnd, { type }, matches) => {
   const start = skipFillers(view, labelEnd);
+  if (view.is(start - 1, UPPER) && start === labelEnd) return labelEnd;
   if (!view.is(start, ALNUM) || !view.is(view.runEnd(start, BEFORE_DIGIT, 12), DIGIT)) return labelEnd;
   const text = view.slice(start, view.runEnd(start, VALUE, 32));
   const value = type === "BIRTH_DATE" ? DATE.exec(text)?.[0] : identifierAtStart(text);

@@ -1,23 +1,27 @@
-import { byteClass } from "../search/bytes.ts";
-import { LiteralSet } from "../search/literal-set.ts";
+import { ALPHA, byteClass, HYPHEN } from "../search/bytes.ts";
+import { type Accept, LiteralSet } from "../search/literal-set.ts";
 import type { View } from "../search/view.ts";
 import { endsWord, nearestWord } from "../search/words.ts";
 
 /** What the words before a number say that it is. */
 export type Subject = "phone" | "card" | "ssn" | "nhs" | "sin" | "cpf" | "aadhaar" | "version" | "other" | "unknown";
 
-const SUBJECTS = LiteralSet.ofWords<Subject>([
+const SUBJECTS = LiteralSet.ofWords<Subject | "phoning">([
   [
-    `phone phones phoned telephone cellphone smartphone phonenumber phoneno tel tele ph mob mobile cell cellular fax
-     landline hotline helpline whatsapp viber sms texted voicemail msisdn callback caller
-     call calls called calling ring rang dial dialed dialled reach reached reachable contact contacted answering
+    `phone phones telephone cellphone smartphone phonenumber phoneno tel tele ph mob mobile cell cellular fax
+     landline hotline helpline whatsapp viber sms voicemail msisdn
      telefon telefonnummer telefonnr telefone telefono teléfono téléphone telefoon telefoonnummer telefonu telf tél tlf
      tfno móvil movil celular cellulare telemóvel handy handynummer mobil mobiel mobilnummer rufnummer portable gsm
-     puhelin anrufen erreichbar appelez appeler appelle joindre llame llama llamar llámame llamarme chiama chiamare
-     chiamami ligue ligar bel bellen contacto contato contatto kontakt
-     телефон телефона телефону тел моб позвоните звоните τηλέφωνο هاتف جوال טלפון फोन मोबाइल
+     puhelin телефон телефона телефону тел моб τηλέφωνο هاتف جوال טלפון फोन मोबाइल
      电话 電話 手机 手機 携帯 传真 联系 連絡 致电 전화 휴대폰 핸드폰 연락처 โทร`,
     "phone",
+  ],
+  [
+    `call calls called calling caller callback phoned ring rang dial dialed dialled reach reached reachable contact
+     contacted answering texted texting anrufen ruf rufen erreichbar erreichen appelez appeler appelle joindre llame
+     llama llamar llámame llamarme chiama chiamare chiamami ligue ligar bel bellen contacto contato contatto kontakt
+     zadzwoń позвоните позвони звоните`,
+    "phoning",
   ],
   [
     `card cards cardnumber creditcard cc ccn pan credit debit visa mastercard maestro amex
@@ -29,7 +33,7 @@ const SUBJECTS = LiteralSet.ofWords<Subject>([
   ["sin nas insurance", "sin"],
   ["cpf", "cpf"],
   ["aadhaar aadhar uidai आधार", "aadhaar"],
-  ["version versions ver v release build firmware upgraded section chapter clause paragraph oid", "version"],
+  ["version versions ver v release build firmware upgraded section chapter clause paragraph rfc oid", "version"],
   [
     `id ids uid pid order orders invoice ticket tracking reference ref serial account acct transaction case claim policy
      booking confirmation isbn issn doi sku part issue commit line lines port zip postcode timestamp time ts date epoch
@@ -46,11 +50,30 @@ const HINTS = LiteralSet.ofWords([
     true,
   ],
 ]);
-const OWN_NUMBER =
-  /\b(?:(?:my|his|her|our|their|your)(?: new)? number(?: is)?|(?:text|message) (?:me|us)(?: at| on)?):? ?$/i;
+const LEADS_TO_PHONE =
+  /\b(?:(?:my|his|her|our|their|your)(?: new| old)? number(?: is| was| to)?|(?:text|message)(?: me| us| him| her)? (?:at|on|to)|text (?:me|us)):? ?$/i;
 
 const TRAILING_LABELS = LiteralSet.ofWords([["phone tel fax mobile cell office home work whatsapp", true]]);
 const BEFORE_TRAILING_LABEL = byteClass(/[ (-]/);
+
+const NUMBER_SUFFIXES = ["num", "_num", "_no"];
+const IN_IDENTIFIER = byteClass(/[\w.]/);
+const AFTER_WORD_IN_PROSE = byteClass(/[\s:,"?-]/);
+
+/** Code is full of "call" and "contact", so these count only as words by themselves. */
+const isMeant: Accept<Subject | "phoning"> = (view, start, word) => {
+  if (word.value !== "phoning") return endsWord(view, start, word);
+  const end = start + word.length;
+  return (
+    !view.is(start - 1, IN_IDENTIFIER) &&
+    (view.is(end, AFTER_WORD_IN_PROSE) || NUMBER_SUFFIXES.some((suffix) => view.hasInAnyCase(end, suffix)))
+  );
+};
+
+function subjectBefore(view: View, start: number, maxWords: number): Subject {
+  const subject = nearestWord(view, start, SUBJECTS, maxWords, isMeant) ?? "unknown";
+  return subject === "phoning" ? "phone" : subject;
+}
 
 /** The words around one number, each looked for at most once. */
 export class NumberContext {
@@ -65,22 +88,25 @@ export class NumberContext {
   }
 
   get subject(): Subject {
-    this.found ??= nearestWord(this.view, this.start, SUBJECTS, 7) ?? "unknown";
+    // In "CVE-2026-1234" the word that it is joined to says what it is, and no other.
+    const joined = this.view.at(this.start - 1) === HYPHEN && this.view.is(this.start - 2, ALPHA);
+    this.found ??= subjectBefore(this.view, this.start, joined ? 1 : 7);
+    if (joined && this.found === "unknown") this.found = "other";
     return this.found;
   }
 
   /** The subject, if one of the two nearest words gives it. */
   get label(): Subject {
-    return nearestWord(this.view, this.start, SUBJECTS, 2) ?? "unknown";
+    return subjectBefore(this.view, this.start, 2);
   }
 
   get hintsAtPhone(): boolean {
     return nearestWord(this.view, this.start, HINTS, 4) === true;
   }
 
-  /** As in "my number is". */
-  get isOwnNumber(): boolean {
-    return this.hintsAtPhone && OWN_NUMBER.test(this.view.slice(this.start - 28, this.start));
+  /** As in "my number is" or "text me at". */
+  get leadsToPhone(): boolean {
+    return this.hintsAtPhone && LEADS_TO_PHONE.test(this.view.slice(this.start - 28, this.start));
   }
 
   /** As in "555 0132 (mobile)". */

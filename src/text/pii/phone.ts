@@ -1,4 +1,4 @@
-import { ALNUM, BLANK, DIGIT, DOT, NEWLINE } from "../search/bytes.ts";
+import { ALNUM, BLANK, byteClass, DIGIT, DOT, NEWLINE } from "../search/bytes.ts";
 import type { View } from "../search/view.ts";
 import { type DigitGroups, DOTS, HYPHENS, PARENS, SLASHES, SPACES } from "./digit-groups.ts";
 import type { NumberContext } from "./number-context.ts";
@@ -13,13 +13,16 @@ const MOBILE_LAYOUTS: readonly (readonly [country: string, layout: number, first
   ["Spain", 3222, 60, 99],
   ["Italy", 37, 32, 39],
   ["Brazil", 254, 11, 99],
+  ["Switzerland", 2322, 74, 79],
   ["Russia", 13322, 73, 89],
 ];
+
+const JOINED = byteClass(/[/-]/);
 
 export function isPhone(view: View, number: DigitGroups, context: NumberContext): boolean {
   const { digitCount } = number;
   if (digitCount < 7 || digitCount > 15 + Number(number.digits[1] === 0) * 2) return false;
-  if (number.plus) return isInternational(view, number) || context.subject === "phone";
+  if (number.plus) return isInternational(view, number) || context.subject === "phone" || context.leadsToPhone;
   if (number.groups === 1) {
     return context.subject === "phone" || (context.subject === "unknown" && isLabelledBare(number, context));
   }
@@ -29,13 +32,31 @@ export function isPhone(view: View, number: DigitGroups, context: NumberContext)
   if (subject === "phone") return !isYearRange(number);
   if (number.followsNumber && !hasTrunkPrefix(number)) return false;
   if (context.hasPhoneLabelAfter(number.end)) return true;
-  if (!number.isolated || context.label !== "unknown") return false;
+  if (
+    !number.isolated ||
+    context.label !== "unknown" ||
+    (view.is(number.start - 1, JOINED) && view.is(number.start - 2, ALNUM))
+  )
+    return false;
+  if (isOtherCode(number)) return false;
   if (hasTrunkPrefix(number) || isMobileLayout(number) || isHyphenatedLikePhone(number)) return true;
   return subject === "unknown" && isEvenlyGrouped(number) && context.hintsAtPhone;
 }
 
+/** A US postcode, a range of pages, a path, or a decimal with leading zeros. */
+function isOtherCode(number: DigitGroups): boolean {
+  const { layout, separators, groups } = number;
+  if (groups > 2) return separators === SLASHES || (separators & PARENS) !== 0;
+  const span = number.groupValue(1) - number.groupValue(0);
+  return (
+    (separators & (DOTS | PARENS)) !== 0 || (separators === HYPHENS && (layout === 54 || (span > 0 && span < 100)))
+  );
+}
+
 function isLabelledBare(number: DigitGroups, context: NumberContext): boolean {
-  return context.isOwnNumber || context.hasPhoneLabelAfter(number.end);
+  const hasTrunk =
+    number.digits[0] === 0 && number.digits[1] !== 0 && (number.digitCount === 10 || number.digitCount === 11);
+  return (hasTrunk && context.hintsAtPhone) || context.leadsToPhone || context.hasPhoneLabelAfter(number.end);
 }
 
 function isInternational(view: View, number: DigitGroups): boolean {
@@ -44,7 +65,7 @@ function isInternational(view: View, number: DigitGroups): boolean {
   if (isDate(number) || digits[0] === 0) return false;
   if (digits[0] === 1 || digits[0] === 7) return digitCount === 11 || (groups > 2 && digitCount > 9);
   // A diff starts its added lines with a plus too.
-  const shortest = groups > 1 ? 8 : view.at(number.start - 1) === NEWLINE ? 11 : 10;
+  const shortest = groups > 1 ? 8 : view.at(number.start - 1) === NEWLINE ? 10 : 9;
   return digitCount >= shortest && !UNASSIGNED_ZONES.has(number.value(0, 2));
 }
 
@@ -57,9 +78,11 @@ function isNorthAmerican(number: DigitGroups): boolean {
 
 function hasAreaCodeInParens(number: DigitGroups): boolean {
   if ((number.separators & PARENS) === 0 || number.digitCount < 8 || number.digitCount > 13) return false;
-  // A citation such as (2019) 123-145, or 12(3) 1234-1245.
-  const citation = isYear(number, 0) || (number.size(1) === 1 && number.groupValue(1) !== 0);
-  return !citation && number.size(number.groups - 1) >= 2 && (number.groups > 2 || (number.separators & DOTS) === 0);
+  // A citation such as 71 (2009) 623.
+  if (isYear(number, number.startsInParens ? 0 : 1) || ((number.separators & SLASHES) !== 0 && number.groups === 2))
+    return false;
+  if (!number.startsInParens) return number.groups > 2 && number.size(0) <= 4 && number.size(number.groups - 1) >= 2;
+  return number.size(number.groups - 1) >= 2 && (number.groups > 2 || (number.separators & DOTS) === 0);
 }
 
 /** Most countries dial a zero before the area code, and two before a country code. */
@@ -81,6 +104,14 @@ function isMobileLayout(number: DigitGroups): boolean {
 
 function isHyphenatedLikePhone(number: DigitGroups): boolean {
   const { groups, digitCount } = number;
+  // A range, unlike 555-0132, runs upward and has no leading zeros.
+  if (number.separators === HYPHENS && (number.layout === 34 || number.layout === 44) && number.digits[0]! >= 2) {
+    return (
+      !isYear(number, 0) &&
+      number.groupValue(1) < Math.max(number.groupValue(0), 1000) &&
+      number.groupValue(1) % 100 > 1
+    );
+  }
   if (number.separators !== HYPHENS || groups < 3 || digitCount < 8 || digitCount > 11) return false;
   // 324 is the layout of an SSN, which was not valid if it got here.
   return number.layout !== 324 && number.size(0) <= 3 && isEvenlyGrouped(number);

@@ -77,6 +77,7 @@ export const OPEN_BRACKET = 0x5b;
 export const BACKSLASH = 0x5c;
 export const CLOSE_BRACKET = 0x5d;
 export const UNDERSCORE = 0x5f;
+export const BACKTICK = 0x60;
 
 /** The index of the lowest set bit, or -1. */
 export function lowestBit(bits: number): number {

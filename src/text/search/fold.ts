@@ -17,8 +17,8 @@ const LOOK_ALIKES: readonly (readonly [RegExp, string])[] = [
 /** Letters of short labels such as 密码 have bytes to themselves, which spares the filter false hits. */
 const LABEL_LETTERS = "密码碼口令秘钥牌护照旅券驾驶证身份出生日비번암호토큰여권";
 const LABEL_CODES = 8;
-/** The zero of the Arabic, Persian and Devanagari digits. */
-const DIGIT_ZEROS = [0x660, 0x6f0, 0x966];
+/** The zero of the Arabic, Persian, Devanagari, Bengali and Thai digits. */
+const DIGIT_ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50];
 /** These lead tag characters and mathematical letters, which fold as a pair. */
 const FOLDING_HIGH_SURROGATES = [0xd835, 0xdb40];
 

@@ -1,5 +1,5 @@
 import { byteClass, LETTER, LOWER, NEWLINE, UNSPACED, UPPER, WHITESPACE } from "./bytes.ts";
-import type { Literal, LiteralSet } from "./literal-set.ts";
+import type { Accept, Literal, LiteralSet } from "./literal-set.ts";
 import type { View } from "./view.ts";
 
 /** Whether two letters meet here inside one word. `apiKey` and `APIKey` are two words each. */
@@ -29,7 +29,13 @@ const MAX_DISTANCE = 64;
  * The value of the nearest known word among the `maxWords` before `end`. It stays on the line,
  * unless the text at `end` opens a line under a label such as "Phone:".
  */
-export function nearestWord<Value>(view: View, end: number, words: LiteralSet<Value>, maxWords: number) {
+export function nearestWord<Value>(
+  view: View,
+  end: number,
+  words: LiteralSet<Value>,
+  maxWords: number,
+  accept: Accept<Value> = endsWord,
+) {
   const { bytes } = view;
   let position = end;
   if (WHITESPACE[bytes[end - 1]!] === 1) {
@@ -49,7 +55,7 @@ export function nearestWord<Value>(view: View, end: number, words: LiteralSet<Va
     }
     // Without spaces, a word is taken to be two letters.
     halves -= kind === NO_SPACES ? 1 : 2;
-    const word = words.longestAt(view, position, endsWord);
+    const word = words.longestAt(view, position, accept);
     if (word !== undefined) return word.value;
   }
   return undefined;

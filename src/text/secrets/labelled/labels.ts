@@ -8,30 +8,42 @@ export type Strength = "password" | "secret" | "token" | "key" | "pin";
 
 export interface Label extends Keyword {
   readonly strength: Strength;
+  /** It is also an everyday word, so it names a secret only in an assignment or as a flag. */
+  readonly everyday?: boolean;
+  /** The value comes straight after it. */
+  readonly endsInConnector?: boolean;
 }
 
-const labels = (strength: Strength, spellings: string, joinsBefore = false): Label[] =>
-  spellings.split(/,\s+/).map((spelling) => ({ spelling, strength, joinsBefore }));
+const labels = (strength: Strength, spellings: string, traits: Omit<Label, "spelling" | "strength"> = {}): Label[] =>
+  spellings
+    .split(/,\s+/)
+    .map((spelling) => ({
+      spelling,
+      strength,
+      joinsBefore: false,
+      everyday: false,
+      endsInConnector: false,
+      ...traits,
+    }));
 
 export const LABELS: readonly Label[] = [
-  ...labels("password", "password, passwd", true),
+  ...labels("password", "password, passwd", { joinsBefore: true }),
+  ...labels("password", "pass", { joinsBefore: true, everyday: true }),
   ...labels(
     "password",
-    `pass, passphrase, passcode, pasword, passwrd, passwort, pswd, psswd, pswrd, psswrd, pword, pw, Pw, PW, pwd, Pwd, PWD,
-     psw, Psw, PSW, dbpass, userpass, storepass, keypass, requirepass, passin, passout, userpwd, identified by,
-     securestring, kennwort, wachtwoord, contraseña, contrasena, senha, mot de passe, lösenord, hasło, пароль,
+    `passphrase, passcode, pasword, passwrd, paswrd, paswd, pswd, psswd, pswrd, psswrd, psword, pssword, pword,
+     pw, Pw, PW, pwd, Pwd, PWD, psw, Psw, PSW, requirepass, passin, passout, userpwd, identified by, securestring,
+     passwort, kennwort, wachtwoord, contraseña, contrasena, senha, mot de passe, lösenord, hasło, пароль,
      密码, 密碼, 口令, パスワード, 비밀번호, 비번, 암호, 패스워드`,
   ),
-  ...labels("secret", "secret", true),
+  ...labels("secret", "secret", { joinsBefore: true }),
   ...labels("secret", "apikey, secretkey, accesskey, privatekey, privkey, authkey, appkey, masterkey, 密钥, 秘钥"),
-  ...labels("token", "token", true),
-  ...labels(
-    "token",
-    `auth, oauth, authorization, bearer, credential, credentials, creds, cookie, sessionid, session, signature, sig=, 令牌, 토큰,
-     токен`,
-  ),
-  ...labels("key", "key, Key, KEY, psk, PSK, salt"),
-  ...labels("pin", `PIN, pin:, pin=, pin is, pin code, pin number, pin_code, pincode, CVV, cvv, CVC, cvc, OTP`),
+  ...labels("token", "token", { joinsBefore: true }),
+  ...labels("token", "auth, oauth, authorization, bearer, credential, credentials, creds, cookie, 令牌, 토큰, токен"),
+  ...labels("key", "key, Key, KEY, psk, PSK, salt, sessionid, session, signature"),
+  ...labels("key", "sig=", { endsInConnector: true }),
+  ...labels("pin", "pin:, pin=, pin is", { endsInConnector: true }),
+  ...labels("pin", "PIN, pin code, pin number, pin_code, pincode, CVV, cvv, CVC, cvc, OTP"),
 ];
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
@@ -58,3 +70,11 @@ export const SECRET_QUALIFIERS = words(
   `api secret private priv access auth app application client consumer master admin account service subscription
    license licence encryption encrypt signing sign crypto aes hmac jwt shared session write deploy developer server`,
 );
+
+/** After one of these, "pass" is no password. */
+export const NOT_BEFORE_PASS = words(
+  "by com encom tres sur over under multi low high band all first second single render shader test tests num n to",
+);
+
+/** After one of these, the value may be a pair, as in "user/password: ida / …". */
+export const ACCOUNT_WORDS = words("id user username login account");

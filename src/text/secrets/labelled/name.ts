@@ -1,9 +1,16 @@
 import { ALPHA, byteClass, HYPHEN, LOWER, UPPER, WORD } from "../../search/bytes.ts";
 import type { View } from "../../search/view.ts";
-import { DESCRIBING_WORDS, type Label, PUBLIC_QUALIFIERS, SECRET_QUALIFIERS, type Strength } from "./labels.ts";
+import {
+  DESCRIBING_WORDS,
+  type Label,
+  NOT_BEFORE_PASS,
+  PUBLIC_QUALIFIERS,
+  SECRET_QUALIFIERS,
+  type Strength,
+} from "./labels.ts";
 
 const NAME = byteClass(/[\w-]/);
-const JOINER = byteClass(/[_. -]/);
+const JOINER = byteClass(/[_./ -]/);
 
 export function nameEnd(view: View, keywordEnd: number): number {
   if (!view.is(keywordEnd - 1, WORD)) return keywordEnd;
@@ -17,11 +24,17 @@ export function nameStart(view: View, keywordStart: number): number {
 }
 
 /** How much the whole name says, given the words around its keyword. Undefined if it names no secret. */
-export function strengthOfName(view: View, start: number, end: number, { strength }: Label): Strength | undefined {
+export function strengthOfName(
+  view: View,
+  start: number,
+  end: number,
+  { strength, everyday }: Label,
+): Strength | undefined {
   const rest = view.slice(end, nameEnd(view, end));
   const last = /(?:[A-Z]?[a-z]+|[A-Z]+)(?=[\d_]*$)/.exec(rest)?.[0].toLowerCase();
   if (last !== undefined && DESCRIBING_WORDS.has(last)) return undefined;
   const qualifier = wordBefore(view, start);
+  if (everyday && (last !== undefined || NOT_BEFORE_PASS.has(qualifier))) return undefined;
   if (strength === "password")
     return last === undefined || last === "value" || !/[a-z]/.test(rest) ? strength : "secret";
   if (PUBLIC_QUALIFIERS.has(qualifier) && strength !== "secret") return undefined;

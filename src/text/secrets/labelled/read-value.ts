@@ -52,7 +52,8 @@ function readBare(view: View, start: number, encoded: boolean): Value | undefine
   while (end < limit && end < view.length && !endsBareValue(view, end, encoded)) {
     end = view.runEnd(end + 1, ORDINARY, limit - end - 1);
   }
-  const whole = view.slice(start, end);
+  // Any space in it was percent-encoded, and must not make it read as a sentence.
+  const whole = view.slice(start, end).replace(/\s/g, "+");
   const text = end < limit ? withoutClosingPunctuation(whole) : whole;
   return text === "" ? undefined : { start, end: start + text.length, text, quoted: false };
 }

@@ -1,7 +1,7 @@
 import { looksRandom, readsAsWords, wordiness } from "../randomness.ts";
 import { isStandIn } from "../stand-ins.ts";
+import type { ConnectorKind } from "./connector.ts";
 import type { Strength } from "./labels.ts";
-import type { LinkKind } from "./link.ts";
 import type { Value } from "./read-value.ts";
 
 /** Keywords, types, well-known defaults, and what people say about a password rather than as one. */
@@ -24,15 +24,16 @@ export function isDefaultOrKeyword(text: string): boolean {
 const PATH_OR_URL =
   /^(?:[a-z][a-z\d+]*:\/\/|~?\.{0,2}\/[\w.-]|[A-Za-z]:\\|arn:|urn:)|\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|py|js|ts|html?|md|png)$/;
 /** A call, an index, a member, a generic type or an operator. */
-const EXPRESSION = /^[&*!(]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*(?:$|[([<{].*)|^[([{]/;
+const EXPRESSION = /^[&*!(]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*(?:$|(?:->)?[([<{])|^[([{]/;
 const TECHNICAL_TERM =
   /^(?:sha|md|aes|rsa|des|hs|rs|es|pbkdf|argon|base|utf|oauth|ipv|wpa|tls|ssl|x|u?int|float|python|win|2fa|v)[\d.-]+[a-z]{0,3}\d{0,3}$|^\d+(?:\.\d+)+$|^\d+-?[a-z]+$|^\d{4}-\d\d-\d\d/i;
+const ALGORITHM = /^(?:[a-z]+\d?-)+sha-?\d+$/i;
 const NAMES_A_SECRET = /pass(?:word|wd|phrase)?\b|passw|pwd|secret|token|key\b|credential/i;
 const ADJECTIVE = /(?:ed|ing|ly|ble|ive|ory|ary|ous|ful|less|tion|ment|ent|ant|al)$/;
 
 export interface Setting {
   readonly strength: Strength;
-  readonly link: LinkKind;
+  readonly connector: ConnectorKind;
   /** The name is written as a variable of the environment or a flag, whose values are never code. */
   readonly inConfig: boolean;
   /** Nothing but punctuation follows the value on its line. */
@@ -41,28 +42,36 @@ export interface Setting {
 
 /** Whether a value that a secret's name points at is the secret itself. */
 export function isSecretValue({ text, quoted }: Value, setting: Setting): boolean {
-  const { strength, link } = setting;
+  const { strength, connector } = setting;
   if (strength === "pin") return /^\d{3,8}$/.test(text);
-  if (text.length < 4 || (link === "quoted" && !quoted) || isDefaultOrKeyword(text)) return false;
+  if (text.length < 4 || (connector === "quoted" && !quoted) || isDefaultOrKeyword(text)) return false;
   if (!quoted && isCode(text, setting)) return false;
   if (isStandIn(text) || (PATH_OR_URL.test(text) && !(text.startsWith("/") && wordiness(text) < 0.5))) return false;
   if (/\s/.test(text))
-    return quoted && strength === "password" && link !== "beside" && link !== "quoted" && isPassphrase(text);
+    return quoted && strength === "password" && connector !== "beside" && connector !== "quoted" && isPassphrase(text);
+  if (ALGORITHM.test(text) || /^0x[\da-f]{1,16}[UL]*$|^\*\w+\*$|\\[wds]|^[\]})]|^\{@/i.test(text)) return false;
   if (strength === "key") return text.length >= 16 && /^[\w+/=.~-]+$/.test(text) && isGeneratedKey(text, setting);
-  if (strength === "token") return /^[\w+/=.~:|!$*@#%-]+$/.test(text) && isToken(text, setting);
-  if (TECHNICAL_TERM.test(text) && (!quoted || link === "beside") && link !== "tight" && !/^\d{4,}[a-z]+$/i.test(text))
+  if (strength === "token") return /^[\w+/=.~:|!$*@#%-]+$/.test(text) && isToken(text, quoted, setting);
+  if (
+    TECHNICAL_TERM.test(text) &&
+    (!quoted || connector === "beside") &&
+    connector !== "tight" &&
+    !/^\d{4,}[a-z]+$/i.test(text)
+  )
     return false;
-  if (isMixed(text)) return link !== "beside" || quoted || (text.length >= 6 && /\d/.test(text) && /[a-z]/i.test(text));
+  if (isMixed(text))
+    return connector !== "beside" || quoted || (text.length >= 6 && /\d/.test(text) && /[a-z]/i.test(text));
   return looksRandom(text) || isPlainSecret(text, quoted, setting);
 }
 
-function isCode(text: string, { link, inConfig }: Setting): boolean {
-  if (link === "said" || !EXPRESSION.test(text)) return false;
+function isCode(text: string, { connector, inConfig }: Setting): boolean {
+  if (connector === "said" || !EXPRESSION.test(text)) return false;
   if (/^[([{]/.test(text)) return !/\d/.test(text) || !inConfig;
   const head = /^[^([<{]*/.exec(text)![0];
   // A bare word is weighed later, since it is a literal as often as a variable.
   if (head === text && /^\w+$/.test(text))
     return !inConfig && /_|^[a-z]+[A-Z]/.test(text) && readsAsWords(text) && !/\d\d/.test(text);
+  if (head === text && NAMES_A_SECRET.test(text) && !inConfig) return true;
   if (head === text)
     return !/\d/.test(text)
       ? !inConfig || /env|self|config|settings/i.test(text)
@@ -76,28 +85,31 @@ function isMixed(text: string): boolean {
   return /\d|[!@#$%^&*+=~?|]./.test(text) || /^[^!]*[a-z][A-Z].*!$/.test(text);
 }
 
-function isGeneratedKey(text: string, { inConfig, link }: Setting): boolean {
-  if (link === "beside" || link === "quoted" || !looksRandom(text) || !/\d/.test(text)) return false;
+function isGeneratedKey(text: string, { inConfig, connector }: Setting): boolean {
+  if (connector === "beside" || connector === "quoted" || !looksRandom(text) || !/\d/.test(text)) return false;
   // Maps and caches use ids, hashes and paths as keys.
   return inConfig || !/[\da-f]{8}-[\da-f]{4}-|[a-z]{4}[/_.-]|[/_.-][a-z]{4}/.test(text);
 }
 
-function isToken(text: string, { link, inConfig }: Setting): boolean {
-  if (link === "beside" || link === "quoted") return text.length >= 16 && looksRandom(text) && /\d/.test(text);
+function isToken(text: string, quoted: boolean, { connector, inConfig }: Setting): boolean {
+  if (connector === "beside" || connector === "quoted")
+    return text.length >= 16 && looksRandom(text) && /\d/.test(text);
   if (TECHNICAL_TERM.test(text) || text.length < 8) return false;
-  if (/^\d+$/.test(text)) return text.length >= 12 && link !== "loose";
+  if (/^\d+$/.test(text)) return text.length >= 12 && (quoted || connector !== "loose");
   if (looksRandom(text)) return /\d/.test(text) || text.length >= 16;
   return /\d/.test(text) && /[a-z]/i.test(text) && (inConfig || /\d{3}|\d[a-z]+\d/i.test(text));
 }
 
 /** A value of words or digits alone needs the strongest setting. */
-function isPlainSecret(text: string, quoted: boolean, { strength, link, inConfig, endsClause }: Setting): boolean {
-  if (link === "beside" || link === "quoted")
-    return strength === "password" && quoted && !NAMES_A_SECRET.test(text) && link === "beside";
+function isPlainSecret(text: string, quoted: boolean, { strength, connector, inConfig, endsClause }: Setting): boolean {
+  if (connector === "beside" || connector === "quoted")
+    return strength === "password" && quoted && !NAMES_A_SECRET.test(text) && connector === "beside";
   if (/^\d+$/.test(text)) return strength === "password" || text.length >= 8;
   if (/^[A-Z]+(?:_[A-Z]+)+$/.test(text) || !/[a-z\xc0-\xff]{3}/i.test(text)) return false;
-  if (NAMES_A_SECRET.test(text) && (/[_.:-]|^[A-Z]/.test(text) ? !inConfig : !quoted && !inConfig)) return false;
-  if (strength === "secret") return text.length >= 8 && link !== "said" && (inConfig || (quoted && !/[/:]/.test(text)));
+  if (NAMES_A_SECRET.test(text) && (/[_.:-]|^[A-Z]|[a-z][A-Z]/.test(text) ? !inConfig : !quoted && !inConfig))
+    return false;
+  if (strength === "secret")
+    return text.length >= 8 && connector !== "said" && (inConfig || (quoted && !/[/:]/.test(text)));
   if (quoted || inConfig) return true;
   return endsClause && text.length >= 5 && /^[a-z][a-zA-Z!-]*$|^[A-Z][a-z]+[A-Z!]/.test(text) && !ADJECTIVE.test(text);
 }

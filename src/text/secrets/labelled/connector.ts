@@ -20,17 +20,17 @@ import type { View } from "../../search/view.ts";
 import { endsWord } from "../../search/words.ts";
 
 /**
- * What links a name to the value after it.
+ * What connects a name to the value after it.
  * - `tight`: `NAME=value`, a flag, or an XML element, where even a bare word is a literal
  * - `loose`: `name = value` or `name: value`, where a bare word may be a variable
  * - `quoted`: a comparison or an argument, which counts only with a quoted value
  * - `said`: "the password is value"
  * - `beside`: only a space
  */
-export type LinkKind = "tight" | "loose" | "quoted" | "said" | "beside";
+export type ConnectorKind = "tight" | "loose" | "quoted" | "said" | "beside";
 
-/** The result of the latest `readLink`. */
-export const link = { kind: "loose" as LinkKind, valueStart: 0 };
+/** The result of the latest `readConnector`. */
+export const connector = { kind: "loose" as ConnectorKind, valueStart: 0 };
 
 const NAME_CLOSER = byteClass(/["'`\])*]/);
 const TYPE = byteClass(/[\w<>[\]?&|. ]/);
@@ -43,21 +43,24 @@ const ADVERBS = LiteralSet.ofWords([["now still just currently simply", true]]);
 const PREPOSITIONS = LiteralSet.ofWords([["for of to on at in i we you für pour para de du", true]]);
 const PARTICIPLES = LiteralSet.ofWords([["set changed reset updated", true]]);
 
-function found(kind: LinkKind, valueStart: number): true {
-  link.kind = kind;
-  link.valueStart = valueStart;
+function found(kind: ConnectorKind, valueStart: number): true {
+  connector.kind = kind;
+  connector.valueStart = valueStart;
   return true;
 }
 
-export function readLink(view: View, nameStart: number, nameEnd: number, inProse: boolean): boolean {
+export function readConnector(view: View, nameStart: number, nameEnd: number, inProse: boolean): boolean {
   const closed = view.runEnd(nameEnd, NAME_CLOSER, 3);
   const position = view.runEnd(closed, BLANK, 24);
   const byte = view.at(position);
   if (byte === EQUALS || byte === COLON) return readOperator(view, position, position === nameEnd);
-  if (view.has(position, "->") || view.has(position, "?=")) return found("loose", view.runEnd(position + 2, BLANK, 4));
+  if (view.has(position, "->") || (view.is(position, ASSIGNING) && view.at(position + 1) === EQUALS)) {
+    return found("loose", view.runEnd(position + 2, BLANK, 4));
+  }
+  if (view.hasInAnyCase(position, "string = ")) return found("loose", position + 9);
   if (view.has(position, "!=")) return found("quoted", view.runEnd(view.runEnd(position + 1, OPERATOR, 2), BLANK, 4));
   if (byte === GREATER_THAN && (view.at(nameStart - 1) === LESS_THAN || closed > nameEnd))
-    return found("tight", position + 1);
+    return found("tight", view.runEnd(position + 1, WHITESPACE, 24));
   if (readValueField(view, closed)) return true;
   if (closed > nameEnd && readFallback(view, position)) return true;
   if (byte === OPEN_PAREN && position === nameEnd) return found("quoted", position + 1);
@@ -71,11 +74,15 @@ export function readLink(view: View, nameStart: number, nameEnd: number, inProse
   return (inProse && readProse(view, position)) || found("beside", position);
 }
 
+const ASSIGNING = byteClass(/[?.+]/);
+const COLONS = byteClass(/:/);
 const OPERATOR = byteClass(/[=>]/);
 
 function readOperator(view: View, start: number, touchesName: boolean): boolean {
-  const end = view.runEnd(start + 1, OPERATOR, 2);
-  if (view.at(end) === COLON) return false;
+  const colonsEnd = view.runEnd(start, COLONS, 3);
+  const end = view.runEnd(Math.max(colonsEnd, start + 1), OPERATOR, 2);
+  // A scope, as in Token::new.
+  if (end === colonsEnd && end > start + 1) return false;
   const valueStart = view.runEnd(view.runEnd(end, EMPHASIS, view.has(end, "** ") ? 2 : 0), BLANK, 24);
   if (view.at(start) === EQUALS) {
     if (view.at(start + 1) === EQUALS) return found("quoted", valueStart);
