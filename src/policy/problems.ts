@@ -58,6 +58,9 @@ export function problemOf(issue: v.BaseIssue<unknown>, root: object): Problem {
   const path = issue.path?.map(({ key }) => key as string | number) ?? [];
   const problem = (message: string): Problem => ({ path, message });
   if (issue.kind === "validation") return problem(`${issue.message}.`);
+  if (Array.isArray(issue.path?.at(-1)?.input) && typeof path.at(-1) === "string") {
+    return { path: path.slice(0, -1), message: "It must be a map of keys and values, not a list." };
+  }
   if (issue.expected === "never") {
     return problem(
       `Unknown key. ${suggest(

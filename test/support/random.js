@@ -1,5 +1,3 @@
-import { ALPHABETS, UUID_TEMPLATE } from "../../src/text/secrets/vendors/template.ts";
-
 /** A seeded source of whole numbers below a bound. */
 export function seeded(seed) {
   let state = seed;
@@ -9,13 +7,26 @@ export function seeded(seed) {
   };
 }
 
-const CHARACTERS = Object.fromEntries(
-  Object.entries(ALPHABETS).map(([name, members]) => [
-    name,
-    String.fromCharCode(...members.keys()).replace(/./gs, (char, code) => (members[code] ? char : "")),
-  ]),
-);
-CHARACTERS.hex = "0123456789abcdef";
+const DIGITS = "0123456789";
+const LOWER = "abcdefghijklmnopqrstuvwxyz";
+const UPPER = LOWER.toUpperCase();
+const ALNUM = DIGITS + UPPER + LOWER;
+const CHARACTERS = {
+  digit: DIGITS,
+  hex: `${DIGITS}abcdef`,
+  letters: UPPER + LOWER,
+  lower: DIGITS + LOWER,
+  upper: DIGITS + UPPER,
+  alnum: ALNUM,
+  word: `${ALNUM}_`,
+  base32: `234567${UPPER}`,
+  base58: ALNUM.replace(/[0OIl]/g, ""),
+  base64: `${ALNUM}+/`,
+  base64url: `${ALNUM}_-`,
+  dotted: `${ALNUM}_.-`,
+  token: `${ALNUM}_.+/=~-`,
+};
+const UUID_TEMPLATE = "{hex:8}-{hex:4}-{hex:4}-{hex:4}-{hex:12}";
 
 /** Fills a template such as `ghp_{alnum:36}`, so that no test holds a key. */
 export function fill(template, random = seeded(template.length)) {

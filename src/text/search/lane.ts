@@ -1,3 +1,4 @@
+import { SPACE } from "./bytes.ts";
 import type { Check, Detector, Matches } from "./detector.ts";
 import type { Filter } from "./filter.ts";
 import { LOOK_BEHIND } from "./folded-text.ts";
@@ -40,6 +41,12 @@ export class Lane<Owner> implements Matches {
 
   add(start: number, end: number, type: string): void {
     this.search.add(start, end, type, this.owner);
+  }
+
+  /** A shape may begin with a space, but its match never does, so the word before it need not wait. */
+  get holdsFrom(): number {
+    const atShape = this.seek === undefined && this.continuation === undefined;
+    return atShape && this.search.view.bytes[this.cursor] === SPACE ? this.cursor + 1 : this.cursor;
   }
 
   continueWith(check: Check): void {

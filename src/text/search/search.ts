@@ -65,8 +65,8 @@ export class Search<Owner> implements Collector<Owner> {
     view.append(chunk, last);
     const limit = last ? view.length : this.endOfWholeWords();
     if (!last && (limit <= this.limit || view.length < this.retryLength)) return false;
-    this.advanceLanes(limit);
-    this.settle(last ? limit : this.earliestStart(this.undecided));
+    const open = this.advanceLanes(limit);
+    this.settle(last ? limit : this.earliestStart(open));
     return true;
   }
 
@@ -80,7 +80,8 @@ export class Search<Owner> implements Collector<Owner> {
     if (follower.cursor < settledPosition) this.settle(follower.cursor);
   }
 
-  private advanceLanes(limit: number): void {
+  /** Returns the first position at which a match may still be anchored. */
+  private advanceLanes(limit: number): number {
     const { filter, seeking } = this.plan;
     const anchored = filter.run(this.view, this.undecided, limit);
     const { waiting } = this;
@@ -88,6 +89,7 @@ export class Search<Owner> implements Collector<Owner> {
     this.used |= active;
     this.waiting = 0;
     this.undecided = limit;
+    let open = limit;
     for (let rest = active; rest !== 0; rest &= rest - 1) {
       const slot = lowestBit(rest);
       const lane = this.lanes[slot]!;
@@ -95,8 +97,10 @@ export class Search<Owner> implements Collector<Owner> {
       if (lane.advance(from, limit, (anchored >> slot) & 1 ? filter : undefined)) continue;
       this.waiting |= 1 << slot;
       this.undecided = Math.min(this.undecided, lane.cursor);
+      open = Math.min(open, lane.holdsFrom);
     }
     this.limit = limit;
+    return open;
   }
 
   private settle(position: number): void {

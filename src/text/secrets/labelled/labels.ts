@@ -15,16 +15,14 @@ export interface Label extends Keyword {
 }
 
 const labels = (strength: Strength, spellings: string, traits: Omit<Label, "spelling" | "strength"> = {}): Label[] =>
-  spellings
-    .split(/,\s+/)
-    .map((spelling) => ({
-      spelling,
-      strength,
-      joinsBefore: false,
-      everyday: false,
-      endsInConnector: false,
-      ...traits,
-    }));
+  spellings.split(/,\s+/).map((spelling) => ({
+    spelling,
+    strength,
+    joinsBefore: false,
+    everyday: false,
+    endsInConnector: false,
+    ...traits,
+  }));
 
 export const LABELS: readonly Label[] = [
   ...labels("password", "password, passwd", { joinsBefore: true }),

@@ -17,7 +17,7 @@ export const ALPHABETS: Readonly<Record<string, ByteClass>> = {
   token: byteClass(/[\w+/=.~%-]/),
 };
 
-export const UUID_TEMPLATE = "{hex:8}-{hex:4}-{hex:4}-{hex:4}-{hex:12}";
+const UUID_TEMPLATE = "{hex:8}-{hex:4}-{hex:4}-{hex:4}-{hex:12}";
 /** Where an open length such as `36+` stops. What goes on past it is masked piece by piece. */
 export const LONGEST_PART = 1024;
 

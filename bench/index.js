@@ -1,0 +1,16 @@
+import { cpus } from "node:os";
+import { cli, gateway } from "./commands.js";
+import { run, scan, startUp, stream } from "./library.js";
+import { repeats } from "./repeats.js";
+
+const BENCHMARKS = { scan, run, stream, "start-up": startUp, cli, gateway, repeats };
+const [only, ...files] = process.argv.slice(2);
+
+if (only !== undefined && !Object.hasOwn(BENCHMARKS, only)) {
+  console.error(`Name one of: ${Object.keys(BENCHMARKS).join(", ")}. "scan" also takes text files of your own.`);
+  process.exit(2);
+}
+console.log(`Node.js ${process.version}, ${cpus().length} × ${cpus()[0].model}`);
+for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
+  if (only === undefined || only === name) await benchmark(files);
+}
