@@ -1,5 +1,6 @@
 export { type ErrorCode, SallyportError } from "./core/errors.ts";
 export type { Direction, Finding, FindingKind, Role } from "./core/finding.ts";
+export type { ScanContext, Scanner, ScannerReport, ScanResult, Verdict } from "./core/scanning.ts";
 export { createGuard, type Guard, type GuardOptions } from "./guard/guard.ts";
 export { guardMiddleware, type Protocol } from "./guard/guard-middleware.ts";
 export { type CallContext, type Middleware, type Model, type WrappedModel, wrapModel } from "./guard/middleware.ts";
@@ -10,6 +11,3 @@ export type { Policy, PresetName, ResolvedPolicy } from "./policy/schema.ts";
 export { chatCompletions } from "./protocols/chat-completions/index.ts";
 export { plainText } from "./protocols/plain-text.ts";
 export type { PiiType } from "./text/pii/types.ts";
-export type { ScanResult } from "./text/scanners/pass.ts";
-export type { ScannerReport } from "./text/scanners/report.ts";
-export type { ScanContext, Scanner, Verdict } from "./text/scanners/scanner.ts";

@@ -21,7 +21,7 @@ export async function answerLines(
     let answers = "";
     for (const bytes of lines) {
       // One message does for a whole file in UTF-16.
-      if (++number === 1 && bytes !== undefined) assertNoNul(bytes.toString("latin1"));
+      if (++number === 1 && bytes !== undefined) assertNoNul(bytes.toString("latin1", 0, 4));
       try {
         const line = parseLine(bytes);
         if (line !== undefined) answers += `${stringifyJson(await answer(line))}\n`;

@@ -40,7 +40,9 @@ export function chatRoute(guard: Guard, upstream: Upstream): Route {
       }
     } catch (error) {
       if (!(error instanceof UpstreamRefusal)) throw error;
-      const { text } = await run.output(error.body, { format: "json" });
+      const { text, reason } = await run.output(error.body, { format: "json" });
+      if (reason !== undefined)
+        throw new HttpError(error.status, "blocked", `${error.message} Its message is withheld. ${reason}.`);
       send(response, error.status, text, { ...headers, "content-type": error.contentType });
     }
   };

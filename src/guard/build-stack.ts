@@ -1,9 +1,10 @@
+import type { Scanner } from "../core/scanning.ts";
 import { PolicyError, type Problem, suggest } from "../policy/problems.ts";
 import type { ResolvedPolicy } from "../policy/schema.ts";
 import { customScanner } from "../text/scanners/custom.ts";
 import { invisibleScanner } from "../text/scanners/invisible.ts";
 import { Pattern } from "../text/scanners/pattern.ts";
-import type { Scanner, StackScanner } from "../text/scanners/scanner.ts";
+import type { StackScanner } from "../text/scanners/scanner.ts";
 import { banScanner, piiScanner, regexScanner, secretScanner } from "../text/scanners/span-scanners.ts";
 import { Stack } from "../text/scanners/stack.ts";
 import { tokenLimitScanner } from "../text/scanners/token-limit.ts";
@@ -24,7 +25,7 @@ export function buildStack(policy: ResolvedPolicy, { scanners: own = [], countTo
   if (problems.length > 0) throw new PolicyError(problems);
   const scanners = [
     ...builtInScanners(policy, countTokens),
-    ...own.map((scanner) => customScanner(scanner, timeoutMs)),
+    ...own.map((scanner) => customScanner(scanner, timeoutMs, options.mayFail.includes(scanner.id))),
   ];
   const place = ({ id }: StackScanner) => (order.includes(id) ? order.indexOf(id) : order.length);
   return new Stack(

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { SallyportError } from "../core/errors.ts";
 import { type Direction, ROLES, type Role } from "../core/finding.ts";
-import type { Pass, ScanResult } from "../text/scanners/pass.ts";
+import type { ScanResult } from "../core/scanning.ts";
+import type { Pass } from "../text/scanners/pass.ts";
 import type { Stack } from "../text/scanners/stack.ts";
 import type { Vault } from "../text/vault/vault.ts";
-import { encodeForJson, keepJsonValid } from "./json-text.ts";
+import { keepJsonValid } from "./json-text.ts";
 import { TextStream } from "./text-stream.ts";
 
 export interface RunOptions {
@@ -61,7 +62,7 @@ export class Run {
 
   /** Guards text on its way to the model. Check `blocked` before sending it. */
   async input(text: string, { role = "user", format }: InputOptions = {}): Promise<ScanResult> {
-    const result = await this.#whole(text, this.#open("input", role, false), format);
+    const result = await this.#whole(text, this.#open("input", role, false, { format }), format);
     this.#trusting(role)?.(result.text);
     return result;
   }
@@ -93,13 +94,7 @@ export class Run {
   #open(direction: Direction, role: Role, streamed: boolean, { format, encode }: OutputOptions = {}): Pass {
     this.#accept("");
     if (!ROLES.includes(role)) throw new SallyportError("BAD_INPUT", `The role must be one of: ${ROLES.join(", ")}.`);
-    const context = {
-      direction,
-      role,
-      streamed,
-      vault: this.#vault,
-      encode: encode ?? (format === "json" ? encodeForJson : undefined),
-    };
+    const context = { direction, role, streamed, json: format === "json", vault: this.#vault, encode };
     return this.#stack.open(context, !(streamed && this.#redactOnly));
   }
 

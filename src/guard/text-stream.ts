@@ -1,5 +1,6 @@
 import { SallyportError } from "../core/errors.ts";
-import type { Pass, ScanResult } from "../text/scanners/pass.ts";
+import type { ScanResult } from "../core/scanning.ts";
+import type { Pass } from "../text/scanners/pass.ts";
 
 /** Guards a text that comes in chunks. Joined, what it returns equals the result for the whole text. */
 export class TextStream {

@@ -111,7 +111,11 @@ const stack = v.strictObject({
   order: field("Scanners to run first, in this order. The others follow in their usual order.", texts, []),
   runAll: field("After a block, run the remaining scanners too, for the report.", v.boolean(), false),
   mayFail: field("Your own scanners whose failure lets the text through.", texts, []),
-  timeoutMs: field("How long an asynchronous scanner may take.", count, 5000),
+  timeoutMs: field(
+    "How long an asynchronous scanner may take.",
+    v.pipe(count, v.maxValue(600_000, "It must be 600000 or less")),
+    5000,
+  ),
   timings: field("Put each scanner's time in the report.", v.boolean(), false),
 });
 
@@ -129,6 +133,7 @@ export const policySchema = v.strictObject({
 
 export type PresetName = (typeof PRESET_NAMES)[number];
 /** A policy as users write it. */
-export type Policy = v.InferInput<typeof policySchema>;
+export type Policy = DeepReadonly<v.InferInput<typeof policySchema>>;
+type DeepReadonly<T> = { readonly [Key in keyof T]: DeepReadonly<T[Key]> };
 /** A policy with its preset applied and every default filled in. */
 export type ResolvedPolicy = v.InferOutput<typeof policySchema>;

@@ -1,6 +1,6 @@
 import { SallyportError } from "../core/errors.ts";
+import type { ScanResult } from "../core/scanning.ts";
 import type { Protocol } from "../guard/guard-middleware.ts";
-import type { ScanResult } from "../text/scanners/pass.ts";
 
 function textOf({ text, reason }: ScanResult): string {
   if (reason !== undefined) throw new SallyportError("BLOCKED", reason);

@@ -1,7 +1,7 @@
 import { SallyportError } from "../core/errors.ts";
+import type { ScanResult } from "../core/scanning.ts";
 import type { TextFormat } from "../guard/run.ts";
 import { formatPath } from "../policy/problems.ts";
-import type { ScanResult } from "../text/scanners/pass.ts";
 import { isObject, parseJson, stringifyJson } from "./json.ts";
 
 export type Path = readonly (string | number)[];

@@ -147,9 +147,9 @@ describe("patterns", () => {
       { label: "DOOR_CODE", pattern: String.raw`#\p{Lu}\d+`, restore: false },
     ];
     const run = guardWith({ scanners: { regex: { patterns } } }).run();
-    const { text } = await run.input("emp-204817 TEMP-204817 #Ä12");
-    expect(shortened(text)).toBe("[EMPLOYEE_ID] TEMP-204817 [DOOR_CODE]");
-    expect(shortened((await run.output(text)).text)).toBe("emp-204817 TEMP-204817 [DOOR_CODE]");
+    const { text } = await run.input("emp-204817 TEMP-204818 #Ä12");
+    expect(shortened(text)).toBe("[EMPLOYEE_ID] TEMP-204818 [DOOR_CODE]");
+    expect(shortened((await run.output(text)).text)).toBe("emp-204817 TEMP-204818 [DOOR_CODE]");
   });
 
   test("do not match inside a placeholder", async () => {

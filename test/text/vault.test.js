@@ -21,7 +21,7 @@ describe("placeholders", () => {
   test("are never shared by two values, even if their hashes start alike", () => {
     const key = { digest: (_, value) => `0123456789${value.repeat(54)}` };
     const vault = new Vault({ key, scope: "", forgetful: false });
-    expect(["a", "b"].map((value) => vault.mask(value, "X", "pii", true))).toEqual([
+    expect(["a", "b"].map((value) => vault.mask(value, "X", { restorable: true }))).toEqual([
       "[X_0123456789]",
       "[X_0123456789bbbbbbbbbb]",
     ]);

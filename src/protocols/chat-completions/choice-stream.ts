@@ -1,20 +1,29 @@
 import type { Run, TextFormat } from "../../guard/run.ts";
 import type { TextStream } from "../../guard/text-stream.ts";
 import { isObject, type JsonObject } from "../json.ts";
-import { opaque } from "../slots.ts";
+import { type Layout, opaque } from "../slots.ts";
 import { guardOutput, MESSAGE } from "./reply.ts";
+import { SIGNATURES } from "./request.ts";
 
-const TRANSCRIPT = "audio.transcript";
+/** Fields of a delta that hold a piece of a longer text, under the names that servers give them. */
+const TEXT_FIELD = /content|text|refusal|reason|think|transcript/;
+const REASONING_FIELD = /reason|think/;
 /** Within a tool call, these arrive in pieces. */
 const GROWING_FIELDS = new Set(["arguments", "input"]);
 const CHOICE_FIELDS = new Set(["index", "delta", "logprobs", "finish_reason"]);
+
+interface HeldText {
+  readonly stream: TextStream;
+  /** Makes a delta that carries a piece of this text. */
+  readonly asDelta: (text: string) => JsonObject;
+}
 
 /** What is held for one choice of a streamed reply. */
 export class ChoiceStream {
   private readonly run: Run;
   private readonly content: TextFormat;
   /** One for each field that streams text: content, refusal, reasoning, and any that we have not met. */
-  private readonly texts = new Map<string, TextStream>();
+  private readonly texts = new Map<string, HeldText>();
   /** Tool calls leave whole, since half an argument cannot be judged. */
   private readonly toolCalls = new Map<unknown, JsonObject>();
   private functionCall: JsonObject | undefined;
@@ -28,46 +37,58 @@ export class ChoiceStream {
   }
 
   get blocked(): boolean {
-    for (const stream of this.texts.values()) if (stream.blocked) return true;
+    for (const { stream } of this.texts.values()) if (stream.blocked) return true;
     return false;
+  }
+
+  /** The texts that this choice shows to be over: reasoning once the answer starts, and a finished transcript. */
+  endedBy({ delta }: JsonObject): string[] {
+    if (!isObject(delta) || this.texts.size === 0) return [];
+    const keys = [...this.texts.keys()];
+    if (isObject(delta.audio) && delta.audio.expires_at) return keys;
+    return typeof delta.content === "string" && delta.content !== ""
+      ? keys.filter((key) => REASONING_FIELD.test(key) && !delta[key])
+      : [];
   }
 
   /** The choice with only what may leave now, and no finish reason. */
   push(choice: JsonObject): JsonObject | Promise<JsonObject> {
     const delta: JsonObject = {};
+    const streamed: Record<string, Layout> = {};
     let unread = Object.keys(choice).some((key) => !CHOICE_FIELDS.has(key) && choice[key] !== null);
     for (const [field, value] of Object.entries(isObject(choice.delta) ? choice.delta : {})) {
-      if (value === null || field === "role") delta[field] = value;
-      else if (typeof value === "string") delta[field] = this.stream(field).push(value);
-      else if (field === "tool_calls" && Array.isArray(value))
+      if (field === "tool_calls" && Array.isArray(value))
         for (const call of value.filter(isObject)) this.holdToolCall(call);
       else if (field === "function_call" && isObject(value)) this.functionCall = join(this.functionCall ?? {}, value);
-      else if (field === "audio" && isObject(value) && typeof value.transcript === "string") {
-        delta.audio = { ...value, transcript: this.stream(TRANSCRIPT).push(value.transcript) };
+      else if (field === "audio" || (TEXT_FIELD.test(field) && MESSAGE[field] !== opaque && !(field in SIGNATURES))) {
+        delta[field] = this.pushText(field, field, value, (piece) => ({ [field]: piece }));
+        streamed[field] = opaque;
       } else {
         delta[field] = value;
-        unread = true;
+        unread ||= value !== null && field !== "role";
       }
     }
     const released: JsonObject = { ...choice, delta, finish_reason: null };
     if (isObject(choice.logprobs)) released.logprobs = this.holdLogprobs(choice.logprobs);
-    if (!unread) return released;
-    const streamed = Object.fromEntries(
-      [...this.texts.keys(), "audio"]
-        .filter((field) => field === "audio" || typeof delta[field] === "string")
-        .map((field) => [field, opaque]),
-    );
-    return this.guard(released, { delta: { ...MESSAGE, ...streamed } });
+    return unread ? this.guard(released, { delta: { ...MESSAGE, ...streamed } }) : released;
   }
 
-  /** The deltas that were still held, text first. Throws a `BLOCKED` error if any is blocked. */
-  async end(): Promise<JsonObject[]> {
+  /** The deltas for what is left of these texts. Throws a `BLOCKED` error if one is blocked. */
+  async endTexts(keys: readonly string[]): Promise<JsonObject[]> {
     const deltas: JsonObject[] = [];
-    for (const [field, stream] of this.texts) {
+    for (const key of keys) {
+      const { stream, asDelta } = this.texts.get(key)!;
+      this.texts.delete(key);
       const text = await stream.end();
       this.masked ||= stream.result.report.some(({ redacted }) => redacted > 0);
-      if (text !== "") deltas.push(field === TRANSCRIPT ? { audio: { transcript: text } } : { [field]: text });
+      if (text !== "") deltas.push(asDelta(text));
     }
+    return deltas;
+  }
+
+  /** All the deltas that were still held, text first. */
+  async end(): Promise<JsonObject[]> {
+    const deltas = await this.endTexts([...this.texts.keys()]);
     for (const call of this.toolCalls.values()) deltas.push(await this.guard({ tool_calls: [call] }, MESSAGE));
     if (this.functionCall) deltas.push(await this.guard({ function_call: this.functionCall }, MESSAGE));
     return deltas;
@@ -86,11 +107,25 @@ export class ChoiceStream {
     });
   }
 
-  private stream(field: string): TextStream {
-    const stream =
-      this.texts.get(field) ?? this.run.outputStream({ format: field === "content" ? this.content : "text" });
-    this.texts.set(field, stream);
-    return stream;
+  /** Text can sit in a string, or in parts and objects nested to any depth. `key` is the path to it. */
+  private pushText(key: string, field: string, value: unknown, wrap: (value: unknown) => JsonObject): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.pushText(key, field, item, (piece) => wrap([piece])));
+    if (isObject(value)) {
+      const wrapIn = (name: string) => (piece: unknown) => wrap({ type: value.type, [name]: piece });
+      return Object.fromEntries(
+        Object.entries(value).map(([name, child]) => [
+          name,
+          this.pushText(`${key}.${name}`, name, child, wrapIn(name)),
+        ]),
+      );
+    }
+    if (typeof value !== "string" || !TEXT_FIELD.test(field)) return value;
+    const held = this.texts.get(key) ?? {
+      stream: this.run.outputStream({ format: key === "content" ? this.content : "text" }),
+      asDelta: wrap,
+    };
+    this.texts.set(key, held);
+    return held.stream.push(value);
   }
 
   private holdToolCall(piece: JsonObject): void {

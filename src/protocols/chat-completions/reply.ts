@@ -2,7 +2,7 @@ import { SallyportError } from "../../core/errors.ts";
 import type { Run, TextFormat } from "../../guard/run.ts";
 import { isObject, type JsonObject } from "../json.ts";
 import { collectSlots, guardSlots, type Layout, opaque, type Slot } from "../slots.ts";
-import { FUNCTION_CALL, TOOL_CALL } from "./request.ts";
+import { FUNCTION_CALL, SIGNATURES, TOOL_CALL } from "./request.ts";
 
 export const ENVELOPE: Layout = Object.fromEntries(
   ["id", "object", "model", "system_fingerprint", "service_tier", "obfuscation", "usage", "choices"].map((key) => [
@@ -20,6 +20,7 @@ export const MESSAGE: Readonly<Record<string, Layout>> = {
   images: opaque,
   reasoning_details: opaque,
   thinking_blocks: opaque,
+  ...SIGNATURES,
 };
 
 /** A client that asked for JSON will parse the content. */

@@ -1,20 +1,25 @@
+import { isUtf8 } from "node:buffer";
 import { SallyportError } from "../../core/errors.ts";
 import type { Role } from "../../core/finding.ts";
 import type { Run } from "../../guard/run.ts";
 import { isObject, type JsonObject } from "../json.ts";
 import { collectSlots, guardSlots, json, type Layout, opaque, type Slot, schema } from "../slots.ts";
 
-const TEXT_DATA_URL =
-  /^data:(?:text\/[\w.+-]+|application\/(?:[\w.-]+\+)?(?:json|xml|yaml|x-yaml|csv|x-sh|sql))(?:;[\w=-]+)*;base64,/i;
+const DATA_URL = /^data:[^,]{0,200},/i;
+const NOT_TEXT = /^data:(?:image\/(?!svg)|audio\/|video\/|application\/pdf)/i;
 
-/** A text file is scanned. An image, audio or PDF is not text that we can read. */
+/** A file is scanned if it is text, whatever it is declared to be. Images, audio and PDFs are not read. */
 const fileData: Layout = (value, path, slots) => {
-  const header = typeof value === "string" ? TEXT_DATA_URL.exec(value.slice(0, 200))?.[0] : undefined;
-  if (header === undefined) return;
-  const text = Buffer.from((value as string).slice(header.length), "base64").toString();
-  if (/[\0\ufffd]/.test(text))
+  if (typeof value !== "string" || NOT_TEXT.test(value)) return;
+  const header = DATA_URL.exec(value)?.[0] ?? "";
+  const isBase64 = header === "" ? /^[\w+/=\r\n-]*$/.test(value) : /base64,$/i.test(header);
+  if (!isBase64) return collectSlots(value, {}, path, slots);
+  const bytes = Buffer.from(value.slice(header.length), "base64");
+  const isText = isUtf8(bytes) && !bytes.includes(0) && bytes.toString("latin1", 0, 5) !== "%PDF-";
+  const write = (guarded: string) => header + Buffer.from(guarded).toString("base64");
+  if (isText) slots.push({ path, text: bytes.toString(), format: "text", write });
+  else if (/^data:text\//i.test(header))
     throw new SallyportError("BAD_INPUT", "An attached text file is not UTF-8, so it cannot be scanned.");
-  slots.push({ path, text, format: "text", write: (guarded) => header + Buffer.from(guarded).toString("base64") });
 };
 
 /** A participant's name may hold no brackets. Restoring does not need them. */
@@ -40,13 +45,17 @@ const PART: Layout = {
   file: { file_id: opaque, file_data: fileData },
 };
 
+export const SIGNATURES = {
+  extra_content: { google: { thought_signature: opaque } },
+  provider_specific_fields: { thought_signature: opaque, thought_signatures: opaque },
+};
 export const FUNCTION_CALL: Layout = { name: opaque, arguments: json };
 export const TOOL_CALL: Layout = {
   id: opaque,
   type: opaque,
   function: FUNCTION_CALL,
   custom: { name: opaque },
-  extra_content: { google: { thought_signature: opaque } },
+  ...SIGNATURES,
 };
 
 const MESSAGE: Layout = {
@@ -59,6 +68,7 @@ const MESSAGE: Layout = {
   audio: { id: opaque, data: opaque },
   reasoning_details: reasoning,
   thinking_blocks: reasoning,
+  ...SIGNATURES,
 };
 
 const FUNCTION: Layout = { name: opaque, parameters: schema };
@@ -69,11 +79,12 @@ const PREFIX: Readonly<Record<string, Layout>> = {
   response_format: { type: opaque, json_schema: { name: opaque, schema } },
 };
 
+/** Settings whose values must be one of a few words, or the name of a tool. */
+const SETTINGS = `model tool_choice function_call reasoning_effort service_tier verbosity modalities audio logit_bias
+  prompt_cache_retention stream_options`.split(/\s+/);
+
 const REST: Layout = {
-  ...Object.fromEntries(Object.keys(PREFIX).map((key) => [key, opaque])),
-  messages: opaque,
-  model: opaque,
-  logit_bias: opaque,
+  ...Object.fromEntries([...Object.keys(PREFIX), "messages", ...SETTINGS].map((key) => [key, opaque])),
   prediction: { type: opaque, content: PART },
 };
 

@@ -1,9 +1,12 @@
 import { SallyportError } from "../../core/errors.ts";
+import type { Scanner, Verdict } from "../../core/scanning.ts";
 import type { StageLog } from "./report.ts";
-import type { PassContext, Scanner, Stage, StageScanner, Verdict } from "./scanner.ts";
+import type { PassContext, Stage, StageScanner } from "./scanner.ts";
 
 /** Makes a stage of a user's scanner. */
-export function customScanner(scanner: Scanner, timeoutMs: number): StageScanner {
+export function customScanner(given: Scanner, timeoutMs: number, mayFail: boolean): StageScanner {
+  // What a failed stream step had held could not be recovered, so one that may fail sees whole texts.
+  const scanner: Scanner = mayFail ? { id: given.id, direction: given.direction, scan: given.scan.bind(given) } : given;
   return {
     id: scanner.id,
     direction: scanner.direction ?? "both",
@@ -45,7 +48,10 @@ class CustomStage implements Stage {
   private stream(chunk: string, last: boolean): string {
     const { direction, role } = this.context;
     this.step ??= this.scanner.stream?.({ direction, role });
-    return this.apply(chunk, this.step?.(chunk, last));
+    const verdict = this.step?.(chunk, last);
+    // `apply` refuses a promise, but its rejection would still end the process.
+    if (isThenable(verdict)) verdict.then(undefined, () => {});
+    return this.apply(chunk, verdict);
   }
 
   private apply(text: string, verdict: Verdict | undefined): string {

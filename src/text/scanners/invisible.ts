@@ -1,5 +1,6 @@
+import type { ScannerDirection } from "../../core/scanning.ts";
 import type { StageLog } from "./report.ts";
-import type { ScannerDirection, Stage, StageScanner } from "./scanner.ts";
+import type { Stage, StageScanner } from "./scanner.ts";
 
 const ID = "invisible";
 const RISK = 0.5;

@@ -1,20 +1,8 @@
 import { SallyportError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
-import { type ScannerReport, StageLog, type Tally } from "./report.ts";
+import type { ScannerReport, ScanResult } from "../../core/scanning.ts";
+import { StageLog, type Tally } from "./report.ts";
 import type { PassContext, Stage } from "./scanner.ts";
-
-export interface ScanResult {
-  /** Empty if blocked. */
-  text: string;
-  blocked: boolean;
-  /** The highest risk of any scanner, from 0 to 1. */
-  risk: number;
-  findings: Finding[];
-  /** One entry for each scanner that ran, in the order they ran. */
-  report: ScannerReport[];
-  /** If blocked: which scanner did it, and why. */
-  reason?: string;
-}
 
 export interface Step {
   readonly ids: readonly string[];
@@ -126,7 +114,7 @@ export class Pass implements Tally {
   }
 
   private ran(running: Running, started: number, result: string): string {
-    if (running.mayFail && result !== "") running.unreleased = running.unreleased.slice(result.length);
+    if (running.mayFail && result !== "") running.unreleased = "";
     if (this.options.timings) {
       const elapsed = performance.now() - started;
       for (const report of running.log.reports) report.ms = (report.ms ?? 0) + elapsed;

@@ -1,15 +1,9 @@
 import { createRequire } from "node:module";
 import type { AST } from "@eslint-community/regexpp";
 import type { RE2JS } from "re2js";
-import { SallyportError } from "../../core/errors.ts";
-import { BACK_OFF_LENGTH } from "../search/search.ts";
-import type { Rule, RuleSpan } from "./rule.ts";
 
 // Loaded on first use: most policies have no patterns, and these take longer to load than all the rest.
 const load = createRequire(import.meta.url);
-
-/** A stream masks an unfinished match of this length, and holds it no longer. */
-const LONGEST_HELD = 65_536;
 
 /** A user's regular expression, in JavaScript syntax, run by a linear-time engine. */
 export class Pattern {
@@ -24,6 +18,9 @@ export class Pattern {
   constructor(type: string, source: string, ignoreCase: boolean) {
     const { RE2JS } = load("re2js") as typeof import("re2js");
     const { RegExpParser } = load("@eslint-community/regexpp") as typeof import("@eslint-community/regexpp");
+    if (source.includes("\b"))
+      throw new Error("it holds a backspace. In YAML, put it in single quotes, so that \\b stays as written");
+    if (/^\/.+\/[gimsu]*$/.test(source)) throw new Error("leave out the slashes around it, or write the first as \\/");
     const unicode = /\\[pPu]\{|[\ud800-\udbff]/.test(source);
     const { alternatives } = new RegExpParser().parsePattern(source, 0, source.length, { unicode });
     const prefixes = prefixesOfAny(alternatives);
@@ -71,87 +68,4 @@ function whole(element: AST.Element): string {
 
 function repeat(element: AST.Element, min: number, max: number): string {
   return `(?:${whole(element)}){${min},${Number.isFinite(max) ? max : ""}}`;
-}
-
-/** One pattern at work on one text. */
-export class PatternSearch {
-  /** No match is still to be found that starts before this offset. */
-  settled = 0;
-  private readonly pattern: Pattern;
-  private readonly rule: Rule;
-  private spans: RuleSpan[] = [];
-  private taken = 0;
-  /** The text from the offset `textStart` on, which includes a character before `settled` for `\b`. */
-  private text = "";
-  private textStart = 0;
-  private retryLength = 0;
-  /** How much more may be read past the ends of matches. `a.*b|a` would read the rest for each `a`. */
-  private allowance = 65_536;
-
-  constructor(pattern: Pattern, rule: Rule) {
-    this.pattern = pattern;
-    this.rule = rule;
-  }
-
-  push(chunk: string, last: boolean): void {
-    this.text += chunk;
-    this.allowance += 4 * chunk.length;
-    const { text, pattern } = this;
-    if (!last && text.length < this.retryLength) return;
-    let position = this.settled - this.textStart;
-    let open = last ? text.length : this.unfinishedFrom(position);
-    const matcher = pattern.exact.matcher(text);
-    while (position < open && matcher.find(position) && matcher.start() < open) {
-      const [start, end] = [matcher.start(), matcher.end()];
-      this.charge(start, end);
-      if (end > start) this.addSpan(start, end);
-      position = Math.max(end, start + 1);
-      if (position > open) open = this.unfinishedFrom(position);
-    }
-    if (text.length - open > LONGEST_HELD) {
-      this.addSpan(open, text.length);
-      open = text.length;
-    }
-    const kept = Math.max(open - 2, 0);
-    this.settled = last ? Number.POSITIVE_INFINITY : this.textStart + open;
-    this.text = text.slice(kept);
-    this.textStart += kept;
-    this.retryLength = this.text.length > BACK_OFF_LENGTH ? this.text.length * 1.25 : 0;
-  }
-
-  /** Moves the matches that start before `offset` to `into`. */
-  takeBefore(offset: number, into: RuleSpan[]): void {
-    while (this.taken < this.spans.length && this.spans[this.taken]!.start < offset)
-      into.push(this.spans[this.taken++]!);
-    if (this.taken > 0 && this.taken === this.spans.length) {
-      this.spans = [];
-      this.taken = 0;
-    }
-  }
-
-  private addSpan(start: number, end: number): void {
-    this.spans.push({
-      start: this.textStart + start,
-      end: this.textStart + end,
-      type: this.pattern.type,
-      owner: this.rule,
-    });
-  }
-
-  private unfinishedFrom(position: number): number {
-    const matcher = this.pattern.unfinished.matcher(this.text);
-    return matcher.find(position) ? matcher.start() : this.text.length;
-  }
-
-  private charge(start: number, end: number): void {
-    const matcher = this.pattern.reach?.matcher(this.text.slice(start));
-    if (matcher?.lookingAt()) this.allowance -= start + matcher.end() - end;
-    if (this.allowance < 0) {
-      const help = "Give its repeats an upper bound, such as {0,100}";
-      throw new SallyportError(
-        "LIMIT_EXCEEDED",
-        `the pattern ${this.pattern.type} reads too far past its matches. ${help}`,
-      );
-    }
-  }
 }

@@ -1,10 +1,12 @@
 import type { Direction } from "../../core/finding.ts";
+import { DecodedText } from "../search/decoded-text.ts";
 import type { Detector } from "../search/detector.ts";
 import { SearchPlan } from "../search/plan.ts";
 import { BLOCK_LENGTH, type Search, SearchPool } from "../search/search.ts";
 import { linkDetector } from "../vault/link-detector.ts";
 import { placeholderDetector } from "../vault/placeholder.ts";
-import { Pattern, PatternSearch } from "./pattern.ts";
+import { Pattern } from "./pattern.ts";
+import { PatternSearch } from "./pattern-search.ts";
 import type { StageLog } from "./report.ts";
 import { CONTEXT, Rewriter } from "./rewriter.ts";
 import { byPosition, type Rule, type RuleSpan } from "./rule.ts";
@@ -27,7 +29,9 @@ export class Redaction {
       else detectors.push([finder, rule]);
     }
     detectors.push([linkDetector, CONTEXT]);
-    if (direction === "output" || !first) detectors.push([placeholderDetector, CONTEXT]);
+    // Built-in detectors pass placeholders by themselves, but a user's word or pattern may match one.
+    const hasUserRules = active.some(({ id }) => id !== "pii" && id !== "secrets");
+    if (direction === "output" || !first || hasUserRules) detectors.push([placeholderDetector, CONTEXT]);
     this.ids = scanners.map(({ id }) => id);
     this.active = new Set(active.map(({ id }) => id));
     this.pool = new SearchPool(new SearchPlan(detectors));
@@ -45,6 +49,7 @@ class RedactionStage implements Stage {
   private readonly context: PassContext;
   private readonly rewriter: Rewriter;
   private readonly search: Search<Rule>;
+  /** A pattern may be meant for the text as written or as decoded, so it runs on both. */
   private readonly patterns: PatternSearch[];
   private readonly textNumber: number;
   /** Spans that have been through `admit`, and wait for the known values before them. */
@@ -56,7 +61,10 @@ class RedactionStage implements Stage {
     this.context = context;
     this.rewriter = new Rewriter(context, log, redaction.restores);
     this.search = redaction.pool.take();
-    this.patterns = redaction.patterns.map(([pattern, rule]) => new PatternSearch(pattern, rule));
+    this.patterns = redaction.patterns.flatMap(([pattern, rule]) => [
+      new PatternSearch(pattern, rule, undefined),
+      new PatternSearch(pattern, rule, new DecodedText()),
+    ]);
     this.textNumber = known.nextText();
     this.search.setFollower(known.detector(this.textNumber, redaction.active, this.search), CONTEXT);
   }

@@ -1,22 +1,6 @@
 import type { Finding } from "../../core/finding.ts";
+import type { ScannerReport } from "../../core/scanning.ts";
 import { Edits } from "./edits.ts";
-
-/** What one scanner did to one text. It holds no text. */
-export interface ScannerReport {
-  id: string;
-  risk: number;
-  blocked: boolean;
-  /** Findings by type. */
-  counts: Record<string, number>;
-  redacted: number;
-  restored: number;
-  /** It threw, timed out or met a limit. */
-  failed?: true;
-  /** It would have blocked, but for shadow mode. */
-  wouldBlock?: true;
-  /** With `stack.timings`. Scanners that share a pass each show the time of that pass. */
-  ms?: number;
-}
 
 /** What all the stages of one text have found. */
 export interface Tally {

@@ -1,6 +1,7 @@
 import { LINK, LINK_REST } from "../vault/link-detector.ts";
-import { parsePlaceholder } from "../vault/placeholder.ts";
-import type { Entry } from "../vault/vault.ts";
+import { type Mask, Restorer } from "../vault/restorer.ts";
+import { JsonPosition } from "./json-position.ts";
+import { contains, overlaps, type Replacement } from "./ranges.ts";
 import type { StageLog } from "./report.ts";
 import { mergeOverlaps, type Rule, type RuleSpan } from "./rule.ts";
 import type { PassContext } from "./scanner.ts";
@@ -10,29 +11,15 @@ export const CONTEXT: Rule = { scanner: "", kind: "custom", action: "one-way", r
 
 /** Overlaps can chain without end. A longer chain is masked in several parts. */
 const LONGEST_CLUSTER = 32_768;
-const UNKNOWN_PLACEHOLDER_RISK = 0.2;
-
-interface Range {
-  readonly start: number;
-  readonly end: number;
-}
-
-interface Replacement extends Range {
-  readonly text: string;
-}
-
-interface Placeholder extends Range {
-  readonly entry: Entry;
-}
-
-const overlaps = (a: Range, b: Range): boolean => a.start < b.end && b.start < a.end;
-const contains = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
 /** The one place where text is changed: values become placeholders, and placeholders values. */
 export class Rewriter {
   private readonly context: PassContext;
   private readonly log: StageLog;
   private readonly restores: boolean;
+  private readonly json: JsonPosition | undefined;
+  /** How far `json` has read. */
+  private jsonOffset = 0;
   /** The text from the offset `heldStart` on. Up to `position` it has gone into `output`. */
   private held = "";
   private heldStart = 0;
@@ -46,6 +33,7 @@ export class Rewriter {
     this.context = context;
     this.log = log;
     this.restores = restores;
+    this.json = context.json ? new JsonPosition() : undefined;
   }
 
   hold(chunk: string): void {
@@ -58,12 +46,7 @@ export class Rewriter {
 
   /** Takes spans in order of their start. */
   add(span: RuleSpan): void {
-    const { owner, type, start, end } = span;
-    if (owner.action === "block") {
-      this.log.found(owner.scanner, { kind: owner.kind, type, start, end }, owner.risk);
-      this.log.block(owner.scanner, `it found ${type}`);
-      return;
-    }
+    const { start, end } = span;
     const first = this.cluster[0];
     if (first !== undefined && (start >= this.clusterEnd || start - first.start > LONGEST_CLUSTER))
       this.decideCluster();
@@ -82,6 +65,7 @@ export class Rewriter {
     const to = Math.max(end, from);
     const released = this.output + this.held.slice(from, to);
     this.output = "";
+    this.followJson(this.heldStart + to);
     this.held = this.held.slice(to);
     this.position = this.heldStart += to;
     return released;
@@ -90,95 +74,61 @@ export class Rewriter {
   private decideCluster(): void {
     const { cluster } = this;
     this.cluster = [];
-    const context = cluster.filter(({ owner }) => owner === CONTEXT);
-    if (context.length === 0) {
-      for (const span of mergeOverlaps(cluster)) this.apply(this.mask(span));
+    if (cluster.every(({ owner }) => owner !== CONTEXT)) {
+      for (const mask of this.decideValues(cluster)) this.apply(mask);
       return;
     }
-    const links = context.filter(({ type }) => type === LINK || type === LINK_REST);
-    const placeholders = context.filter((span) => !links.includes(span)).flatMap((span) => this.resolve(span) ?? []);
-    // The digits of a placeholder can look like anything, and are nothing.
-    const values = cluster.filter(
-      (span) => span.owner !== CONTEXT && !placeholders.some((known) => contains(known, span)),
+    const restorer = new Restorer(this.context, this.log, (start, end) => this.textAt(start, end));
+    const isLink = ({ owner, type }: RuleSpan) => owner === CONTEXT && (type === LINK || type === LINK_REST);
+    const links = cluster.filter(isLink);
+    const placeholders = cluster.flatMap(
+      (span) => (span.owner === CONTEXT && !isLink(span) && restorer.resolve(span, this.restores)) || [],
     );
-    const masks = mergeOverlaps(values).map((span) => this.mask(span));
+    // The label and digits of a placeholder can look like anything, and are nothing.
+    const masks = this.decideValues(
+      cluster.filter((span) => span.owner !== CONTEXT && !placeholders.some((known) => contains(known, span))),
+    );
     const intact = placeholders.filter((placeholder) => !masks.some((mask) => overlaps(mask, placeholder)));
-    if (this.context.direction === "input") for (const link of links) this.rememberLink(link, masks);
-    const restorations = this.restores ? this.restore(intact, links, masks.length === 0) : [];
-    for (const replacement of [...masks, ...restorations].sort((a, b) => a.start - b.start)) this.apply(replacement);
+    if (this.context.direction === "input") for (const link of links) restorer.rememberLink(link, masks);
+    const restored = this.restores && intact.length > 0 ? restorer.restore(intact, links, masks.length === 0) : [];
+    for (const replacement of [...masks, ...restored].sort((a, b) => a.start - b.start)) this.apply(replacement);
   }
 
-  private mask({ start, end, type, owner }: RuleSpan): Replacement {
-    const restorable = owner.action === "round-trip" && this.context.direction === "input";
-    const text = this.context.vault.mask(this.textAt(start, end), owner.label ?? type, owner.scanner, restorable);
-    this.log.found(owner.scanner, { kind: owner.kind, type, start, end }, owner.risk).redacted++;
-    return { start, end, text };
-  }
-
-  /** The placeholder at a span, if this run made it. */
-  private resolve({ start, end }: Range): Placeholder | undefined {
-    const text = this.textAt(start, end);
-    const written = parsePlaceholder(text);
-    if (written === undefined) return undefined;
-    const entry = this.context.vault.find(written);
-    if (entry === undefined) {
-      if (this.restores && written.bracketed && written.label !== "") {
-        this.log.found("pii", { kind: "pii", type: "UNKNOWN_PLACEHOLDER", start, end }, UNKNOWN_PLACEHOLDER_RISK);
+  private decideValues(spans: readonly RuleSpan[]): Mask[] {
+    const masks: Mask[] = [];
+    for (const span of spans) {
+      if (span.owner.action !== "block") continue;
+      this.report(span);
+      this.log.block(span.owner.scanner, `it found ${span.type}`);
+    }
+    for (const span of mergeOverlaps(spans.filter(({ owner }) => owner.action !== "block"))) {
+      this.report(span).redacted++;
+      const { start, end, type, owner } = span;
+      const restorable = owner.action === "round-trip" && this.context.direction === "input";
+      const origin = { scanner: owner.scanner, restorable, inJson: this.json !== undefined };
+      this.followJson(start);
+      this.jsonOffset = end;
+      for (const piece of this.json?.valuesIn(this.textAt(start, end), start) ?? [{ start, end, isNumber: false }]) {
+        const placeholder = this.context.vault.mask(this.textAt(piece.start, piece.end), owner.label ?? type, origin);
+        masks.push({
+          start: piece.start,
+          end: piece.end,
+          text: piece.isNumber ? `"${placeholder}"` : placeholder,
+          span,
+        });
       }
-      return undefined;
     }
-    if (written.bracketed) return { start, end, entry };
-    // Leaves alone what is stuck to its start, such as the underscore that opens italics.
-    const label = new RegExp(`${entry.label.replaceAll("_", "\\\\?_")}\\\\?_[\\da-f]+$`, "i");
-    return { start: start + Math.max(text.search(label), 0), end, entry };
+    return masks;
   }
 
-  private restore(placeholders: readonly Placeholder[], links: readonly RuleSpan[], unmasked: boolean): Replacement[] {
-    const [link] = links;
-    if (placeholders.length === 0) return [];
-    const whole = links.length === 1 && link?.type === LINK ? link : undefined;
-    const text = whole === undefined ? "" : this.textAt(whole.start, whole.end);
-    const { links: memory } = this.context.vault;
-    const recalled = whole !== undefined && unmasked ? memory.recall(text) : undefined;
-    if (whole !== undefined && recalled !== undefined && placeholders.every((each) => contains(whole, each))) {
-      for (const { entry } of placeholders) this.log.report(entry.scanner).restored++;
-      return [{ start: whole.start, end: whole.start + recalled.length, text: this.encode(recalled.original) }];
-    }
-    const trusted = link === undefined || (whole !== undefined && memory.hasTrustedHost(text));
-    return placeholders
-      .filter((each) => each.entry.restorable && (trusted || (whole !== undefined && this.isWholeHost(each, whole))))
-      .map(({ start, end, entry }) => {
-        this.log.report(entry.scanner).restored++;
-        return { start, end, text: this.encode(entry.value) };
-      });
+  private report({ start, end, type, owner }: RuleSpan) {
+    return this.log.found(owner.scanner, { kind: owner.kind, type, start, end }, owner.risk);
   }
 
-  /** An address that is itself the host tells that host nothing. */
-  private isWholeHost({ start, end, entry }: Placeholder, link: Range): boolean {
-    if (entry.label !== "IP_ADDRESS" || start < link.start) return false;
-    return (
-      /^[a-z]*:\/\/\[?$/i.test(this.textAt(link.start, start)) &&
-      /^(?:\]?[:/?#]|[\].,;)]*$)/.test(this.textAt(end, Math.max(end, link.end)))
-    );
-  }
-
-  private encode(value: string): string {
-    return this.context.encode?.(value) ?? value;
-  }
-
-  private rememberLink(link: RuleSpan, masks: readonly Replacement[]): void {
-    const inside = masks.filter((mask) => contains(link, mask));
-    const original = this.textAt(link.start, link.end);
-    if (link.type !== LINK || inside.length === 0) return;
-    let redacted = "";
-    let position = link.start;
-    for (const { start, end, text } of inside) {
-      redacted += this.textAt(position, start) + text;
-      position = end;
-    }
-    // A secret in the address of a database is no link to follow.
-    if (/^(?!https?:)[a-z]+:/i.test(original) && masks.some(({ text }) => text.startsWith("[SECRET_"))) return;
-    this.context.vault.links.remember(redacted + this.textAt(position, link.end), original);
+  private followJson(offset: number): void {
+    if (this.json === undefined || offset <= this.jsonOffset) return;
+    this.json.advance(this.textAt(this.jsonOffset, offset));
+    this.jsonOffset = offset;
   }
 
   private apply({ start, end, text }: Replacement): void {

@@ -1,45 +1,17 @@
-import type { Direction, Finding, Role } from "../../core/finding.ts";
+import type { Direction } from "../../core/finding.ts";
+import type { ScanContext, ScannerDirection } from "../../core/scanning.ts";
 import type { Detector } from "../search/detector.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Pattern } from "./pattern.ts";
 import type { StageLog } from "./report.ts";
 import type { Rule } from "./rule.ts";
 
-export type ScannerDirection = Direction | "both";
-
-export interface ScanContext {
-  readonly direction: Direction;
-  /** Output always has the role `assistant`. */
-  readonly role: Role;
-}
-
-export interface Verdict {
-  /** Replaces the text. */
-  text?: string;
-  blocked?: boolean;
-  /** From 0 to 1. Defaults to 1 if blocked, else 0. */
-  risk?: number;
-  /** With offsets into the text that this scanner was given. */
-  findings?: readonly Omit<Finding, "kind">[];
-}
-
-/** A scanner of your own. It sees whole texts, so a stream waits for it unless it has `stream`. */
-export interface Scanner {
-  readonly id: string;
-  /** Defaults to `both`. */
-  readonly direction?: ScannerDirection;
-  scan(text: string, context: ScanContext): Verdict | undefined | Promise<Verdict | undefined>;
-  /**
-   * Does the work of `scan` piece by piece. The function returned gets each chunk, and `last` with
-   * the final one. Its verdict's `text` is what to release, and offsets count from the first chunk.
-   */
-  stream?(context: ScanContext): (chunk: string, last: boolean) => Verdict | undefined;
-}
-
 /** Everything that one text's way through the stack depends on. */
 export interface PassContext extends ScanContext {
   readonly vault: Vault;
   readonly streamed: boolean;
+  /** The text is JSON, and must stay valid. */
+  readonly json: boolean;
   /** Escapes a restored value for its surroundings. */
   readonly encode: ((value: string) => string) | undefined;
 }

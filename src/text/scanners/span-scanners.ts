@@ -1,3 +1,4 @@
+import type { ScannerDirection } from "../../core/scanning.ts";
 import { PII_DETECTORS } from "../pii/index.ts";
 import type { PiiType } from "../pii/types.ts";
 import { LETTER_OR_DIGIT } from "../search/bytes.ts";
@@ -7,7 +8,7 @@ import { foldLiteral } from "../search/view.ts";
 import { SECRET_DETECTORS } from "../secrets/index.ts";
 import type { Pattern } from "./pattern.ts";
 import type { Rule } from "./rule.ts";
-import type { ScannerDirection, SpanScanner } from "./scanner.ts";
+import type { SpanScanner } from "./scanner.ts";
 
 /** Where findings overlap, a user's own label says the most, and then a secret's. */
 const RANKS = { regex: 0, secrets: 1000, pii: 2000, banned: 3000 };
@@ -94,7 +95,7 @@ export function regexScanner(
         action: restore ? "round-trip" : "one-way",
         risk: 0.5,
         rank: RANKS.regex + index,
-        remembers: false,
+        remembers: true,
       },
     ]),
   };
@@ -114,10 +115,18 @@ const isWholeWord: Accept<string> = (view, start, { length }) =>
   !(view.is(start - 1, LETTER_OR_DIGIT) && view.is(start, LETTER_OR_DIGIT)) &&
   !(view.is(start + length - 1, LETTER_OR_DIGIT) && view.is(start + length, LETTER_OR_DIGIT));
 
+/** The phrase, and the phrase with one of its spaces doubled or broken across lines. */
+function* withOtherGaps(phrase: string): Generator<string> {
+  yield phrase;
+  for (const { index } of phrase.matchAll(/ /g)) {
+    for (const gap of ["  ", "\t", "\n", " \n", "\r\n"]) yield phrase.slice(0, index) + gap + phrase.slice(index + 1);
+  }
+}
+
 /** Serves both banned substrings and banned topics. */
 export function banScanner({ id, phrases, action, ignoreCase, wholeWords, direction }: BanOptions): SpanScanner {
   const set = new LiteralSet<string>({ caseSensitive: !ignoreCase });
-  for (const [phrase, type] of phrases) set.add(phrase, type);
+  for (const [phrase, type] of phrases) for (const spelling of withOtherGaps(phrase)) set.add(spelling, type);
   const detector: Detector = {
     trigger: { seek: (view, from, limit) => set.seek(view, from, limit) },
     check(view, anchor, matches) {

@@ -1,4 +1,6 @@
-import type { ScannerDirection, StageScanner } from "./scanner.ts";
+import { SallyportError } from "../../core/errors.ts";
+import type { ScannerDirection } from "../../core/scanning.ts";
+import type { StageScanner } from "./scanner.ts";
 
 const ID = "tokenLimit";
 
@@ -22,8 +24,10 @@ export function tokenLimitScanner({ max, direction, countTokens }: Options): Sta
       let tokens = 0;
       let held = "";
       const count = (text: string): string => {
-        tokens += (countTokens ?? estimateTokens)(text);
-        if (Number.isNaN(tokens)) throw new TypeError("countTokens must return a number");
+        const counted = (countTokens ?? estimateTokens)(text);
+        if (!Number.isFinite(counted))
+          throw new SallyportError("BAD_INPUT", "countTokens must return a number, at once");
+        tokens += counted;
         if (tokens > max) {
           log.report(ID).risk = 1;
           log.block(ID, `the text has more than ${max} tokens`);

@@ -67,9 +67,9 @@ export class View extends FoldedText {
 
   /** As `slice`, but exact in every script. */
   exactSlice(start: number, end: number): string {
-    let text = "";
-    for (let position = start; position < end; position++) text += String.fromCharCode(this.unitAt(position));
-    return text;
+    return this.slice(start, end).replace(/[\x80-\xff]/g, (_, index: number) =>
+      String.fromCharCode(this.unitAt(start + index)),
+    );
   }
 
   /** `PLAIN`, `PERCENT_ENCODED`, or the number of backslashes that escaped the character. */

@@ -4,7 +4,7 @@ import type { View } from "../search/view.ts";
 
 const TITLE = byteClass(/[A-Z\d ]/);
 const DASH = byteClass(/-/);
-const BODY = byteClass(/[a-z\d+/=]/i);
+const PADDING = byteClass(/=/);
 const REST_OF_LINE = byteClass(/[^\n]/);
 /** What joins the lines of a key in files, in string literals, and in numbered, quoted or diffed listings. */
 const BETWEEN_LINES = byteClass(/[\s"'`+,\\#>|*:\x9f]/);
@@ -55,8 +55,10 @@ function bodyEnd(view: View, bodyStart: number, limit: number): number {
       position = view.runEnd(position, REST_OF_LINE, 120);
       continue;
     }
-    const pieceEnd = view.runEnd(dashesEnd, BODY, Math.max(limit - dashesEnd, 1));
+    const pieceEnd = view.runEnd(view.runEnd(dashesEnd, BASE64, Math.max(limit - dashesEnd, 1)), PADDING, 2);
     if (pieceEnd === dashesEnd) break;
+    // The next field of a JSON object.
+    if (view.has(pieceEnd, '":')) break;
     const fillsLine = pieceEnd - dashesEnd >= SHORTEST_LINE;
     // A short piece is the last line, a checksum, a line number, or the first word after the key.
     if (fillsLine) shortPieces = 0;

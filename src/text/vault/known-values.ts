@@ -15,8 +15,8 @@ interface Known {
 const SHORTEST = 4;
 /** Longer values are key blocks and the like, which show what they are wherever they stand. */
 const LONGEST = 2048;
-/** A shorter value counts only as a whole word. */
-const SHORTEST_INSIDE_WORD = 8;
+/** A shorter value counts only as a whole word. One that is restored may come back stuck to anything. */
+const SHORTEST_INSIDE_WORD = { "one-way": 8, "round-trip": 6, block: 0 };
 
 /** The values that a run has masked, so that they are masked again without the context that revealed them. */
 export class KnownValues {
@@ -58,7 +58,7 @@ export class KnownValues {
       if (!scanners.has(value.rule.scanner)) return false;
       if (value.text === text && view.offsets.startOf(start) < value.since) return false;
       return (
-        length >= SHORTEST_INSIDE_WORD ||
+        length >= SHORTEST_INSIDE_WORD[value.rule.action] ||
         !(view.is(start - 1, LETTER_OR_DIGIT) || view.is(start + length, LETTER_OR_DIGIT))
       );
     };

@@ -1,21 +1,27 @@
 import {
   ALPHA,
   ANY,
+  BACKSLASH,
   BLANK,
   byteClass,
+  CLOSE_BRACKET,
   CLOSE_PAREN,
   COLON,
+  COMMA,
   DOT,
+  DOUBLE_QUOTE,
   EQUALS,
+  GREATER_THAN,
   LESS_THAN,
   OPEN_BRACKET,
   OPEN_PAREN,
   QUOTE,
   SLASH,
+  SYMBOL,
   WHITESPACE,
 } from "../search/bytes.ts";
 import { type Check, type Detector, type Matches, REACH_BACK, shape } from "../search/detector.ts";
-import { PLAIN } from "../search/escapes.ts";
+import { PERCENT_ENCODED } from "../search/escapes.ts";
 import type { View } from "../search/view.ts";
 
 export const LINK = "LINK";
@@ -25,8 +31,11 @@ const LONGEST_LINK = 2048;
 
 const PATH_START = byteClass(/[/?]/);
 const ABSOLUTE = /^(?:https?\\?:|[htps/\\]{0,5}&(?:#|colon|sol|bsol|tab|newline)|[/\\]{2})/i;
+const SCHEME = byteClass(/[a-z\d+]/i);
+const HOST_LABEL = byteClass(/[\w[\]\xc0-\xff-]/);
+const JSON_PUNCTUATION = byteClass(/[,:}\]]/);
 const HOST = byteClass(/[\w.[\]\xc0-\xff-]/);
-const ORDINARY = byteClass(/[^\s"'`<>()\]]/);
+const ORDINARY = byteClass(/[^\s"'`<>()\]|,\x9f]/);
 const ATTRIBUTES = ["src", "href", "srcset", "action", "poster"];
 
 /** Where a renderer would take a link to end. */
@@ -35,7 +44,8 @@ interface Syntax {
   readonly closer: number;
   /** Inside an HTML attribute or angle brackets, a link goes on across spaces. */
   readonly spansSpaces: boolean;
-  readonly inLinkText: boolean;
+  /** It is the destination of a link or image, which can load with no click. Only its own syntax ends it. */
+  readonly isDestination: boolean;
 }
 
 /**
@@ -61,7 +71,11 @@ export const linkDetector: Detector = {
 };
 
 function linkStart(view: View, anchor: number): number {
-  if (view.has(anchor, "//")) return view.at(anchor - 1) === COLON ? view.runStart(anchor - 1, ALPHA, 16) : anchor;
+  if (view.has(anchor, "//")) {
+    if (view.at(anchor - 1) === COLON) return view.runStart(anchor - 1, SCHEME, 24);
+    // Otherwise it is a comment in code.
+    return view.at(view.runEnd(anchor + 2, HOST_LABEL, 64)) === DOT ? anchor : -1;
+  }
   if (view.has(anchor, "www.")) return view.is(anchor - 1, HOST) ? -1 : anchor;
   if (view.has(anchor, "](")) return destination(view, anchor + 2);
   if (!view.is(anchor, ALPHA) || !view.is(anchor - 1, ALPHA)) return -1;
@@ -86,14 +100,27 @@ function destination(view: View, opening: number): number {
 
 function syntaxBefore(view: View, start: number): Syntax {
   const opened = view.runStart(start, WHITESPACE, 16);
-  const inAttribute = view.is(opened - 1, QUOTE) && view.at(view.runStart(opened - 1, BLANK, 8) - 1) === EQUALS;
-  const before = view.at(inAttribute ? opened - 1 : start - 1);
-  const inLinkText = before === OPEN_BRACKET;
-  if (QUOTE[before] === 1) return { closer: before, spansSpaces: inAttribute, inLinkText };
-  if (before === LESS_THAN) return { closer: 0x3e, spansSpaces: true, inLinkText };
-  const inParens = view.at(opened - 1) === OPEN_PAREN;
-  return { closer: inParens ? CLOSE_PAREN : 0, spansSpaces: false, inLinkText };
+  const opener = view.at(opened - 1);
+  if (QUOTE[opener] === 1 && view.at(view.runStart(opened - 1, BLANK, 8) - 1) === EQUALS) {
+    return { closer: opener, spansSpaces: true, isDestination: true };
+  }
+  const before = view.at(start - 1);
+  if (before === LESS_THAN) return { closer: GREATER_THAN, spansSpaces: true, isDestination: true };
+  if (view.has(opened - 2, "](")) return { closer: CLOSE_PAREN, spansSpaces: false, isDestination: true };
+  const isDestination =
+    view.has(opened - 2, "]:") || ATTRIBUTES.some((name) => view.hasInAnyCase(start - name.length - 1, `${name}=`));
+  const closer =
+    before === OPEN_PAREN
+      ? CLOSE_PAREN
+      : before === OPEN_BRACKET
+        ? CLOSE_BRACKET
+        : ENCLOSING[before] === 1
+          ? before
+          : 0;
+  return { closer, spansSpaces: false, isDestination };
 }
+
+const ENCLOSING = byteClass(/["'`|]/);
 
 function readLink(
   view: View,
@@ -120,14 +147,17 @@ function readLink(
   return end;
 }
 
-function endsLink(view: View, position: number, { closer, spansSpaces, inLinkText }: Syntax): boolean {
+function endsLink(view: View, position: number, { closer, spansSpaces, isDestination }: Syntax): boolean {
   const byte = view.at(position);
-  const candidate =
-    byte === closer ||
-    (!spansSpaces && (WHITESPACE[byte] === 1 || (byte === LESS_THAN && closer !== CLOSE_PAREN))) ||
-    (inLinkText && view.has(position, "]("));
-  if (!candidate) return false;
-  // A renderer does not decode what we fold, except the escapes of a JSON string that the link fills.
-  if (QUOTE[closer] === 1 && !spansSpaces && view.encodingAt(position) > PLAIN) return true;
-  return view.written(position).charCodeAt(0) === byte && view.at(position - 1) !== 0x5c;
+  if (isDestination) {
+    // A renderer does not decode what we fold.
+    const ends = byte === closer || (!spansSpaces && WHITESPACE[byte] === 1);
+    return ends && view.written(position).charCodeAt(0) === byte && view.at(position - 1) !== BACKSLASH;
+  }
+  if (view.encodingAt(position) === PERCENT_ENCODED) return false;
+  if (byte === CLOSE_BRACKET) return closer === CLOSE_BRACKET && view.at(position + 1) === OPEN_PAREN;
+  // The end of a JSON string, or of a Chinese or Japanese clause, which no space follows.
+  if (byte === DOUBLE_QUOTE && view.is(position + 1, JSON_PUNCTUATION)) return true;
+  if (byte === COMMA || byte === SYMBOL) return "，。、".includes(view.written(position));
+  return byte === closer || byte === LESS_THAN || WHITESPACE[byte] === 1;
 }

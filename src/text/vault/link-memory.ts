@@ -1,4 +1,6 @@
-const HOST_OR_PLACEHOLDER = /(?<![\w.@-])(?:[\w-]+(?:\.[\w-]+)+|localhost\b|ip_address_[\da-f]+)/g;
+const HOST_OR_PLACEHOLDER = /(\/\/)?(?<![\w.@-])([\w-]+(?:\.[\w-]+)+|localhost\b|ip_address_[\da-f]+)/g;
+/** Anyone can register `setup.py` or `readme.md`. */
+const FILE_NAME = /\.(?:py|md|sh|rs|pl|pm|ps|cc|so|ml|tf|zip|mov|java|properties)$/;
 const PLACEHOLDER_AS_HOST = /\[(\w+_[\da-f]{10,})\]/gi;
 const MAX_UNREAD = 4_000_000;
 const MAX_ENTRIES = 10_000;
@@ -42,8 +44,8 @@ export class LinkMemory {
   }
 
   private readHosts(): void {
-    for (const [host] of this.unread.join("\n").toLowerCase().matchAll(HOST_OR_PLACEHOLDER)) {
-      if (this.hosts.size < MAX_ENTRIES) this.hosts.add(withoutWww(host));
+    for (const [, slashes, host = ""] of this.unread.join("\n").toLowerCase().matchAll(HOST_OR_PLACEHOLDER)) {
+      if (this.hosts.size < MAX_ENTRIES && (slashes || !FILE_NAME.test(host))) this.hosts.add(withoutWww(host));
     }
     this.unread = [];
     this.unreadLength = 0;

@@ -9,7 +9,10 @@ export const VAULT_CAPACITY = 100_000;
 export interface Entry {
   readonly label: string;
   readonly placeholder: string;
+  /** As it was written. */
   readonly value: string;
+  /** It was written inside a JSON string, so its backslashes are escapes. */
+  readonly inJson: boolean;
   /** The scanner that masked it. */
   readonly scanner: string;
   readonly restorable: boolean;
@@ -36,14 +39,18 @@ export class Vault {
   }
 
   /** The placeholder for a value. The first label given to a value stays with it. */
-  mask(text: string, label: string, scanner: string, restorable: boolean): string {
+  mask(
+    text: string,
+    label: string,
+    { scanner, restorable, inJson }: Pick<Entry, "scanner" | "restorable" | "inJson">,
+  ): string {
     const entries = restorable ? this.roundTrip : this.oneWay;
     const existing = entries.get(text);
     if (existing !== undefined) return existing.placeholder;
     if (this.roundTrip.size + this.oneWay.size >= this.capacity) this.makeRoom();
     const value = detached(text);
     const suffix = this.suffixFor(value);
-    const entry = { label, placeholder: `[${label}_${suffix}]`, value, scanner, restorable };
+    const entry = { label, placeholder: `[${label}_${suffix}]`, value, inJson, scanner, restorable };
     entries.set(value, entry);
     const others = this.bySuffix.get(suffix) ?? [];
     this.bySuffix.set(suffix, restorable ? [entry, ...others] : [...others, entry]);
