@@ -121,6 +121,7 @@ test("every role, turn and field is scanned, and nothing else changes", async ()
         content: [
           { type: "image_url", image_url: { url: "data:image/png;base64,/4155550132/" } },
           { type: "file", file: { filename: `for ${email}`, file_data: `data:text/plain;base64,${btoa(email)}` } },
+          { type: "file", file: { file_data: btoa(email) } },
         ],
       },
       {
@@ -176,6 +177,21 @@ describe("a stream", () => {
       break;
     }
     await closed;
+  });
+
+  test("holds back text in parts, and ends reasoning before the answer starts", async () => {
+    const parts = [githubToken.slice(0, 9), githubToken.slice(9)].map((text) => ({
+      content: [{ type: "text", text }],
+    }));
+    const deltas = [{ reasoning: "Let me think" }, { content: "So, " }, ...parts];
+    model.respond = (_, response) =>
+      response.end(deltas.map((delta) => event(chunkOf({ delta }))).join("") + event("[DONE]"));
+    const pieces = [];
+    for await (const { choices } of await client.chat.completions.create({ ...user("hi"), stream: true })) {
+      const { reasoning, content } = choices[0].delta;
+      pieces.push(reasoning ?? content[0]?.text ?? content);
+    }
+    expect(shortened(pieces.join(""))).toBe("Let me thinkSo, [SECRET]");
   });
 
   test("keeps choices apart, and passes usage on", async () => {

@@ -28,6 +28,7 @@ test.each([
   ],
   ["scanners:\n  regex:\n    patterns: [{ label: A, pattern: '(a' }]", "Bad pattern: Unterminated group."],
   ["scanners:\n  regex:\n    patterns: [{ label: A, pattern: 'a*' }]", "Bad pattern: it matches empty text."],
+  ['scanners:\n  regex:\n    patterns: [{ label: A, pattern: "\\bEMP" }]', "put it in single quotes"],
   ["mode: shadow\nmode: enforce", "p.yaml:2: Bad YAML: Map keys must be unique"],
   ["- mode", "A policy must be a map"],
   ["scanners: [pii]", "p.yaml:1: scanners: It must be a map"],

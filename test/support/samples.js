@@ -60,6 +60,7 @@ export const PERSONAL_DATA = [
   "passport no. C03005988",
   "born on 3 March 1988",
   "电话：13812345678",
+  "\nname,phone,dob\nIda,4155550133,1988-03-04\n",
 ];
 
 export const SECRETS = [
@@ -79,6 +80,10 @@ export const SECRETS = [
   `my password for the shop is ${password}`,
   `postgres://app:${password}@db.example.org/shop`,
   `curl -u ida:${password}`,
+  `login("ida", "${password}")`,
+  `app:${password}@tcp(`,
+  `\n| id | password |\n|-|-|\n| 1 | ${password} |\n`,
+  fill("keys: {hex:32},{hex:32}"),
   password,
   jwt,
   wif,

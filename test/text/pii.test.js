@@ -34,6 +34,7 @@ const EXAMPLES = {
     "«3660170548»-Fax, «555 0132» (mobile)",
     "电话：«13812345678»，тел. «4951234567»",
     "«+44\u00a020\u00a07946\u00a00958», «４１５－５５５－０１３２», «415\u2011555\u20110132»",
+    "name\tphone\tid\nIda\t«4155550132»\t4155550133",
     "tel:«%2B14155550132»",
   ],
   CREDIT_CARD: [
@@ -65,6 +66,8 @@ const EXAMPLES = {
   TAX_ID: ["EIN «12-3456789»", "VAT number «GB 123456789»", "ITIN «912-70-1234»"],
   NATIONAL_ID: ["National Insurance number «QQ 12 34 56 C»", "身份证号 «11010519491231002X»"],
   BIRTH_DATE: [
+    "Date of birth (DD/MM/YYYY): «03/04/1988»",
+    "| Name | DOB | Joined |\n|---|---|---|\n| Ida | «1988-03-04» | 2020-01-02 |",
     "DOB: «03/04/1988»",
     "She was born on «3rd March 1988» in Oslo",
     '"date_of_birth": "«1988-03-04»"',

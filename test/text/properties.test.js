@@ -120,6 +120,21 @@ describe("any chunking equals the whole text", () => {
   });
 });
 
+test("JSON stays valid, whole or streamed", async () => {
+  const document = fc.record({
+    password: fc.oneof(anyText, fc.nat()),
+    card: fc.constant(4242424242424242),
+    items: fc.array(anyText, { maxLength: 2 }),
+  });
+  const property = fc.asyncProperty(document, chunkSizes, async (value, sizes) => {
+    const strict = guardWith("strict");
+    const joined = await streamed(strict.run().outputStream({ format: "json" }), cut(JSON.stringify(value), sizes));
+    expect(Object.keys(JSON.parse(joined))).toHaveLength(3);
+    expect(joined).toBe((await strict.run().output(JSON.stringify(value), { format: "json" })).text);
+  });
+  await fc.assert(property, { ...settings, numRuns: Math.ceil(settings.numRuns / 5) });
+});
+
 test("redact then restore is the identity for personal data", async () => {
   const personal = guardWith({ scanners: { secrets: { enabled: false } } });
   // Debris that a renderer could take for a link is not restored, on purpose. Real links are.

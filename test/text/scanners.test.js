@@ -152,6 +152,15 @@ describe("patterns", () => {
     expect(shortened((await run.output(text)).text)).toBe("emp-204817 TEMP-204818 [DOOR_CODE]");
   });
 
+  test("see the text as written and as decoded, and mask what they restored when it returns", async () => {
+    const patterns = [{ label: "ID", pattern: String.raw`\bEMP-\d{6}\b|CORP\\\w+` }];
+    const run = guardWith({ scanners: { regex: { patterns } } }).run();
+    expect(shortened((await run.input("id\\nEMP-204817 ＥＭＰ-20\u200b4818 CORP\\tom")).text)).toBe(
+      "id\\n[ID] [ID] [ID]",
+    );
+    expect(shortened((await run.input("report_EMP-204817.pdf")).text)).toBe("report_[ID].pdf");
+  });
+
   test("do not match inside a placeholder", async () => {
     const run = guardWith({
       scanners: { regex: { direction: "both", patterns: [{ label: "HEX", pattern: "[0-9a-f]{6}" }] } },
@@ -177,10 +186,15 @@ describe("bans", () => {
     );
   });
 
+  test("do not match our own placeholders", async () => {
+    const run = guardWith({ scanners: { banSubstrings: { values: ["email"] } } }).run();
+    expect((await run.output((await run.input("ida@example.org")).text)).text).toBe("ida@example.org");
+  });
+
   test("topics match whole words, and the report names the topic", async () => {
     const banTopics = { topics: { gambling: ["bet", "slot machine", "казино"] } };
     expect((await input({ banTopics }, "a better alphabet")).blocked).toBe(false);
-    for (const text of ["A Slot Machine!", "в КАЗИНО"]) {
+    for (const text of ["A Slot\nMachine!", "в КАЗИНО"]) {
       expect((await input({ banTopics }, text)).report.at(-1)).toMatchObject({
         blocked: true,
         counts: { gambling: 1 },
@@ -197,4 +211,6 @@ test("the token limit uses an estimate, or the user's tokenizer", async () => {
   ]);
   const exact = guardWith({ scanners }, { countTokens: (text) => text.length });
   expect((await exact.run().input("a".repeat(11))).reason).toMatch(/more than 10 tokens/);
+  const unusable = guardWith({ scanners }, { countTokens: async () => 1 });
+  expect((await unusable.run().input("a")).reason).toMatch(/must return a number/);
 });

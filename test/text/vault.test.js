@@ -116,6 +116,12 @@ describe("restoring", () => {
     );
   });
 
+  test("gives a tool the address that was meant, not the one in the URL", async () => {
+    const run = guard.run();
+    const [placeholder] = /\[.*\]/.exec(await redact(run, "/u?e=ida%40example.org", { role: "tool" }));
+    expect(await restore(run, `{"to":"${placeholder}"}`, { format: "json" })).toBe(`{"to":"${EMAIL}"}`);
+  });
+
   test("does not escape twice a value that was found inside JSON", async () => {
     const run = guard.run();
     const masked = await redact(run, String.raw`{"to":"jos\u00e9@example.es"}`, { role: "tool" });
@@ -165,6 +171,27 @@ describe("in a link", () => {
     );
   });
 
+  test.each([
+    '{"body":"See https://other.example/docs","to":"#"}',
+    '{"body":"See https://other.example\\n#","code":"x;//todo,#"}',
+    "请访问https://other.example，或联系#。",
+    "|https://other.example|#|",
+  ])("a value that only follows a link is restored: %s", async (template) => {
+    const run = guard.run();
+    expect(await restore(run, template.replaceAll("#", await redact(run, EMAIL)))).toBe(
+      template.replaceAll("#", EMAIL),
+    );
+  });
+
+  test.each(["postgresql+psycopg2://ida:#@db/shop", "https://ida:#@git.example/a.git", "https://a.example;PASSWORD=#"])(
+    "a login does not come back: %s",
+    async (template) => {
+      const run = guard.run();
+      const masked = await redact(run, template.replace("#", password));
+      expect(await restore(run, masked)).not.toContain(password);
+    },
+  );
+
   test("a token comes back only if the link is repeated unchanged", async () => {
     const run = guard.run();
     const link = fill("https://shop.example/reset?token={alnum:24}&lang=en");
@@ -178,9 +205,13 @@ describe("in a link", () => {
   });
 });
 
-test("JSON stays valid when a number is masked", async () => {
-  const masked = await redact(guard.run(), '{"card":4242424242424242,"n":1}', { format: "json" });
-  expect(JSON.parse(shortened(masked))).toEqual({ card: "[CREDIT_CARD]", n: 1 });
+test.each([
+  ['{"card":4242424242424242,"n":1}', { card: "[CREDIT_CARD]", n: 1 }],
+  ['{"note":"Customer: Ida \\"I\\"","id":7}', { note: "[NOTE]", "[NOTE]": "[NOTE]" }],
+  ['{"phone":4155550132,"id":-14155550132}', { phone: "[PHONE]", id: "-1[PHONE]" }],
+])("JSON keeps its structure: %s", async (json, expected) => {
+  const using = guardWith({ scanners: { regex: { patterns: [{ label: "NOTE", pattern: "Customer: .+" }] } } });
+  expect(JSON.parse(shortened(await redact(using.run(), json, { format: "json" })))).toEqual(expected);
 });
 
 test("a full vault blocks, unless the run only redacts", async () => {

@@ -144,7 +144,7 @@ export class DigitGroups {
       position++;
     }
     // German and Dutch numbers set the area code off as in 030 / 1234567.
-    if (byte === SPACE && this.available <= 2 && (this.plus || this.digits[0] === 0)) {
+    if (byte === SPACE && this.available <= 4 && (this.plus || this.digits[0] === 0)) {
       const spaced = view.at(position);
       if ((spaced === HYPHEN || spaced === SLASH) && view.is(position + 1, BLANK)) position += 2;
     }

@@ -106,6 +106,9 @@ function isRemoteLogin(view: View, start: number, sign: number, end: number): bo
     userInfo = view.runStart(userInfo - 1, USER_INFO, MAX_LOCAL);
   }
   if (view.has(userInfo - 3, "://")) return true;
+  // A matrix product, or the name of an SSH algorithm.
+  if (view.has(sign, "@self.") || (view.has(sign, "@openssh.com") && view.slice(start, sign).includes("-")))
+    return true;
   if (sign - start === 3 && view.has(start, "git")) return true;
   if (view.at(end) !== COLON || !view.is(end + 1, REMOTE_PATH)) return false;
   return view.slice(end + 1, view.runEnd(end + 1, PATH, 64)).includes("/");

@@ -1,4 +1,5 @@
 import type { Detector } from "../search/detector.ts";
+import { piiColumnDetectors } from "./columns.ts";
 import { emailDetector } from "./email.ts";
 import { ibanDetector } from "./iban.ts";
 import { ipv6Detector } from "./ip.ts";
@@ -14,4 +15,5 @@ export const PII_DETECTORS: readonly Detector[] = [
   nieDetector,
   ...labelledIdDetectors,
   numberDetector,
+  ...piiColumnDetectors,
 ];

@@ -17,6 +17,7 @@ import type { View } from "../search/view.ts";
 import { type DigitGroups, DOTS } from "./digit-groups.ts";
 import type { NumberContext } from "./number-context.ts";
 
+const PACKAGE_NAME = byteClass(/[\w-]/);
 const COMPARISON = byteClass(/[=<>~!]/);
 /** Few products count their releases past this. */
 const HIGHEST_MAJOR_VERSION = 30;
@@ -42,7 +43,10 @@ export function identifiesHost(view: View, number: DigitGroups, context: NumberC
   // A file name, as in tool-1.2.3.4.tar.gz.
   const inName = before === HYPHEN && view.is(start - 2, ALPHA);
   if (inName && (first !== 10 || (view.at(end) === DOT && view.is(end + 1, ALPHA)))) return false;
-  return context.label !== "version";
+  // A line of a lock file, as in "  rails (7.0.4.3)".
+  if (first < 10 && view.has(start - 2, " (") && view.has(view.runStart(start - 2, PACKAGE_NAME, 40) - 2, "  "))
+    return false;
+  return !context.isVersion;
 }
 
 const HEX_OR_COLON = byteClass(/[\da-f:]/i);

@@ -1,8 +1,8 @@
-import { ALNUM, byteClass, DIGIT, LETTER, NEWLINE, UNSPACED, UPPER } from "../search/bytes.ts";
+import { ALNUM, BLANK, byteClass, DIGIT, LETTER, NEWLINE, UNSPACED, UPPER } from "../search/bytes.ts";
 import { type Keyword, keywordDetectors } from "../search/keywords.ts";
 import { LiteralSet } from "../search/literal-set.ts";
 import type { View } from "../search/view.ts";
-import { endsWord } from "../search/words.ts";
+import { afterHint, endsWord } from "../search/words.ts";
 import type { PiiType } from "./types.ts";
 
 /** Labels of values that have no checksum or layout to be known by. A space also stands for `_` or nothing. */
@@ -15,12 +15,12 @@ const LABELS: readonly (readonly [PiiType, string])[] = [
     "DRIVER_LICENSE",
     `driver's license, drivers license, driver license, driving license, license number, license no, license #,
      driver's licence, drivers licence, driver licence, driving licence, licence number, licence no, licence #,
-     führerschein, führerscheinnummer, permis de conduire, 驾照, 驾驶证`,
+     DL #, DL no, führerschein, führerscheinnummer, permis de conduire, 驾照, 驾驶证`,
   ],
   [
     "TAX_ID",
     `tax id, tax identification, tax number, tax no, tax code, tax file, tax reference, taxpayer, vat id, vat number,
-     vat no, EIN, TIN, itin, UTR, NIF, steuernummer, steuer-id, codice fiscale`,
+     vat no, EIN, TIN, itin, UTR, NIF, TFN, PAN, ИНН, steuernummer, steuer-id, codice fiscale`,
   ],
   [
     "NATIONAL_ID",
@@ -29,7 +29,7 @@ const LABELS: readonly (readonly [PiiType, string])[] = [
   ],
   [
     "BIRTH_DATE",
-    `dob, Dob, DoB, DOB, d.o.b, birth, birthdate, birthday, born, geburtsdatum, geboren, naissance, nacimiento, nascimento, nascita,
+    `dob, Dob, DoB, DOB, d.o.b, birth, birthdate, birthday, born, geburtsdatum, geboren, geb., geboortedatum, né le, née le, naissance, nacimiento, nascimento, nascita,
      дата рождения, 出生, 生日, 生年月日, 생년월일`,
   ],
 ];
@@ -52,14 +52,14 @@ const FILLERS = LiteralSet.ofWords([
     true,
   ],
 ]);
-const PUNCTUATION = byteClass(/[\s:=#"'`*().,_>|[\]-]/);
+const PUNCTUATION = byteClass(/[\s:=#"'`*().,_>|{[\]-]/);
 const VALUE = byteClass(/[\w ,./\x80-\x9d\xc0-\xff-]/);
 const BEFORE_DIGIT = byteClass(/[A-Za-z .\xc0-\xff-]/);
 const MAX_FILLERS = 5;
 
 const MONTH = String.raw`(?:j[au]n|[fe][eén][bve]|m[aä][ryi]|a[pbv]r|ju[li]|a[uog][gûo]|se[pt]|o[ckut]t|nov|d[eéi][cz])[a-zà-ÿ]*\.?`;
 const DAY = String.raw`\d\d?(?:st|nd|rd|th|er|\.)?`;
-const DATE = new RegExp(
+export const DATE = new RegExp(
   [
     String.raw`\d{4}[-/.\x80-\x9d] ?\d\d?[-/.\x80-\x9d] ?\d\d?`,
     String.raw`\d\d?[-/. ]\d\d?[-/. ](?:\d{4}|\d\d)`,
@@ -92,7 +92,7 @@ export const labelledIdDetectors = keywordDetectors(KEYWORDS, (view, _, labelEnd
 function skipFillers(view: View, labelEnd: number): number {
   let position = labelEnd;
   for (let fillers = 0; ; fillers++) {
-    const next = view.runEnd(position, PUNCTUATION, 12);
+    const next = view.runEnd(afterHint(view, view.runEnd(position, BLANK, 1)), PUNCTUATION, 12);
     if (endsSentence(view, position, next)) return position;
     const filler =
       fillers < MAX_FILLERS &&
@@ -110,7 +110,7 @@ function endsSentence(view: View, start: number, end: number): boolean {
   return lineFeeds > 1 || (lineFeeds === 1 && !view.slice(start, end).includes(":"));
 }
 
-function identifierAtStart(text: string): string | undefined {
+export function identifierAtStart(text: string): string | undefined {
   const value = IDENTIFIER.exec(text)?.[0];
   if (value === undefined || value.length < 6 || NOT_AN_IDENTIFIER.test(value)) return undefined;
   return value.replace(/\D/g, "").length >= (value.length >= 9 ? 3 : 5) ? value : undefined;

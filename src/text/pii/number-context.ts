@@ -12,7 +12,7 @@ const SUBJECTS = LiteralSet.ofWords<Subject | "phoning">([
      landline hotline helpline whatsapp viber sms voicemail msisdn
      telefon telefonnummer telefonnr telefone telefono teléfono téléphone telefoon telefoonnummer telefonu telf tél tlf
      tfno móvil movil celular cellulare telemóvel handy handynummer mobil mobiel mobilnummer rufnummer portable gsm
-     puhelin телефон телефона телефону тел моб τηλέφωνο هاتف جوال טלפון फोन मोबाइल
+     puhelin телефон телефона телефону тел моб τηλέφωνο هاتف الهاتف الجوال جوال טלפון फोन मोबाइल
      电话 電話 手机 手機 携帯 传真 联系 連絡 致电 전화 휴대폰 핸드폰 연락처 โทร`,
     "phone",
   ],
@@ -37,7 +37,7 @@ const SUBJECTS = LiteralSet.ofWords<Subject | "phoning">([
   [
     `id ids uid pid order orders invoice ticket tracking reference ref serial account acct transaction case claim policy
      booking confirmation isbn issn doi sku part issue commit line lines port zip postcode timestamp time ts date epoch
-     size bytes length count total amount price balance population seed offset ms ns usd eur`,
+     size bytes length count total amount price balance population seed offset ms ns usd eur took duration revenue sizes rechnung ean upc`,
     "other",
   ],
 ]);
@@ -93,6 +93,11 @@ export class NumberContext {
     this.found ??= subjectBefore(this.view, this.start, joined ? 1 : 7);
     if (joined && this.found === "unknown") this.found = "other";
     return this.found;
+  }
+
+  /** As in "upgraded from 2.4.1.7 to …". */
+  get isVersion(): boolean {
+    return subjectBefore(this.view, this.start, 3) === "version";
   }
 
   /** The subject, if one of the two nearest words gives it. */

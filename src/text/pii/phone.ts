@@ -17,7 +17,7 @@ const MOBILE_LAYOUTS: readonly (readonly [country: string, layout: number, first
   ["Russia", 13322, 73, 89],
 ];
 
-const JOINED = byteClass(/[/-]/);
+const JOINED = byteClass(/[./-]/);
 
 export function isPhone(view: View, number: DigitGroups, context: NumberContext): boolean {
   const { digitCount } = number;
@@ -26,8 +26,8 @@ export function isPhone(view: View, number: DigitGroups, context: NumberContext)
   if (number.groups === 1) {
     return context.subject === "phone" || (context.subject === "unknown" && isLabelledBare(number, context));
   }
-  if (isDate(number) || isDecimal(number)) return false;
-  if (isNorthAmerican(number) || hasAreaCodeInParens(number)) return true;
+  if (isDate(number) || isDecimal(number) || (number.separators === DOTS && isYear(number, 0))) return false;
+  if (isNorthAmerican(number, context) || hasAreaCodeInParens(number)) return true;
   const { subject } = context;
   if (subject === "phone") return !isYearRange(number);
   if (number.followsNumber && !hasTrunkPrefix(number)) return false;
@@ -69,11 +69,11 @@ function isInternational(view: View, number: DigitGroups): boolean {
   return digitCount >= shortest && !UNASSIGNED_ZONES.has(number.value(0, 2));
 }
 
-function isNorthAmerican(number: DigitGroups): boolean {
+function isNorthAmerican(number: DigitGroups, context: NumberContext): boolean {
   const { layout, separators, digits } = number;
   const prefix = layout === 1334 && digits[0] === 1 ? 1 : layout === 3334 && number.value(0, 3) === 1 ? 3 : 0;
   if ((prefix === 0 && layout !== 334) || (separators & SLASHES) !== 0) return false;
-  return separators !== SPACES || (number.isolated && digits[prefix]! >= 2);
+  return separators !== SPACES || (number.isolated && digits[prefix]! >= 2 && context.label !== "other");
 }
 
 function hasAreaCodeInParens(number: DigitGroups): boolean {
@@ -91,7 +91,7 @@ function hasTrunkPrefix(number: DigitGroups): boolean {
   if (digits[0] !== 0 || number.size(0) < 2 || number.size(0) > 6 || !hasNoLoneDigits(number, 2)) return false;
   if (isBinary(number)) return false;
   return digits[1] === 0
-    ? digits[2] !== 0 && digitCount >= 11 && number.size(0) <= 5
+    ? digits[2] !== 0 && digitCount >= 11 && number.size(0) <= 5 && number.layout !== 444
     : digitCount >= 9 && digitCount <= 12;
 }
 

@@ -37,9 +37,10 @@ export function foldCodePoint(codePoint: number): number {
   return LETTER_FIRST + (char.toLowerCase().charCodeAt(0) % LETTER_COUNT);
 }
 
-// Filled on first sight of each code unit, since classifying all of them would slow start-up.
+// Beyond Latin-1 it is filled on first sight of each code unit, since classifying all of them would slow start-up.
 const UNSEEN = 0xffff;
 const FOLDED_UNITS = new Uint16Array(0x10000).fill(UNSEEN);
+for (let unit = 0; unit <= 0xff; unit++) FOLDED_UNITS[unit] = foldCodePoint(unit);
 for (const unit of [0x5c, 0x25, 0x1b, ...FOLDING_HIGH_SURROGATES]) FOLDED_UNITS[unit] = ESCAPE;
 
 /** The byte for a UTF-16 code unit, or `DROPPED`, or `ESCAPE`. */

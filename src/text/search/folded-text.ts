@@ -33,6 +33,7 @@ export class FoldedText {
   /** The source from offset `sourceStart` on. */
   protected source = "";
   protected sourceStart = 0;
+  private lastChunk = "";
   /** The start of an escape sequence that the last chunk cut short. */
   private undecoded = "";
   private droppedRun = 0;
@@ -47,7 +48,7 @@ export class FoldedText {
     if (this.shifted) this.bytes.fill(NEWLINE, 0, LOOK_BEHIND);
     this.shifted = this.complete = false;
     this.length = LOOK_BEHIND;
-    this.source = this.undecoded = "";
+    this.source = this.lastChunk = this.undecoded = "";
     this.sourceStart = 0;
     this.droppedAt = -1;
     this.offsets.reset(LOOK_BEHIND);
@@ -62,7 +63,9 @@ export class FoldedText {
     const distance = position - LOOK_BEHIND;
     if (distance <= 0) return 0;
     const kept = Math.max(this.offsets.startOf(distance), 0);
-    this.source = this.source.slice(kept - this.sourceStart);
+    // Slicing the joined source would first copy all of it.
+    const inLastChunk = kept - (this.sourceStart + this.source.length - this.lastChunk.length);
+    this.source = inLastChunk >= 0 ? this.lastChunk.slice(inLastChunk) : this.source.slice(kept - this.sourceStart);
     this.sourceStart = kept;
     this.bytes.copyWithin(0, distance, this.length);
     this.offsets.shift(distance);
@@ -77,6 +80,7 @@ export class FoldedText {
     const text = this.undecoded + chunk;
     const origin = this.sourceStart + this.source.length - this.undecoded.length;
     this.source += chunk;
+    this.lastChunk = chunk;
     this.undecoded = "";
     this.complete = last;
     if (text.length < BULK_LENGTH) this.foldEach(text, origin);

@@ -19,15 +19,10 @@ const NOT_LOWER = complement(LOWER);
 /** Detectors that find the keywords as words or as parts of identifiers. */
 export function keywordDetectors<K extends Keyword>(keywords: readonly K[], check: KeywordCheck<K>): Detector[] {
   const isShort = ({ spelling }: K) => spelling.length <= 3;
-  return [
-    // Anchored on the second letter, where the filter sees most of the word.
-    detectorFor(
-      keywords.filter((keyword) => !isShort(keyword)),
-      1,
-      check,
-    ),
-    detectorFor(keywords.filter(isShort), 0, check),
-  ];
+  const long = keywords.filter((keyword) => !isShort(keyword));
+  const short = keywords.filter(isShort);
+  // Long ones are anchored on the second letter, where the filter sees most of the word.
+  return [detectorFor(long, 1, check), ...(short.length > 0 ? [detectorFor(short, 0, check)] : [])];
 }
 
 function detectorFor<K extends Keyword>(keywords: readonly K[], offset: 0 | 1, check: KeywordCheck<K>): Detector {

@@ -49,8 +49,8 @@ export class SpecialFinder {
     if (start !== this.nextWide) return 0;
     const { units } = this;
     // A lone symbol is followed by Latin-1 again, which is copied already.
-    const dense = (units[start + 2]! | units[start + 3]! | units[start + 4]!) > 0xff;
-    return foldSimpleUnits(units, start, Math.min(end, start + (dense ? 256 : 4)), out, at);
+    const dense = units[start + 3]! + units[start + 4]! > 0x1ff && units[start + 12]! + units[start + 13]! > 0x1ff;
+    return dense ? foldSimpleUnits(units, start, Math.min(end, start + 4096), out, at) : 0;
   }
 
   private findWide(from: number): number {

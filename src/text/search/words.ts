@@ -1,4 +1,4 @@
-import { byteClass, LETTER, LOWER, NEWLINE, UNSPACED, UPPER, WHITESPACE } from "./bytes.ts";
+import { byteClass, LETTER, LOWER, NEWLINE, OPEN_PAREN, SPACE, UNSPACED, UPPER, WHITESPACE } from "./bytes.ts";
 import type { Accept, Literal, LiteralSet } from "./literal-set.ts";
 import type { View } from "./view.ts";
 
@@ -59,4 +59,13 @@ export function nearestWord<Value>(
     if (word !== undefined) return word.value;
   }
   return undefined;
+}
+
+const HINT = byteClass(/[^\n()"'=]/);
+
+/** Skips the hint in a form's label, as in "Date of birth (DD/MM/YYYY): …", up to the colon. */
+export function afterHint(view: View, start: number): number {
+  if (view.at(start) !== OPEN_PAREN || view.at(start - 1) !== SPACE) return start;
+  const end = view.runEnd(start + 1, HINT, 32);
+  return view.has(end, "):") ? end + 1 : start;
 }

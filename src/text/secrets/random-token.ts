@@ -1,4 +1,4 @@
-import { ALNUM, ALPHA, BASE64, byteClass, DIGIT, DOT, HEX, NEWLINE, SLASH } from "../search/bytes.ts";
+import { ALNUM, ALPHA, BASE64, byteClass, DIGIT, DOT, HEX, NEWLINE, QUOTE, SLASH } from "../search/bytes.ts";
 import { type Check, type Detector, type Matches, REACH_BACK } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 import { wordiness } from "./randomness.ts";
@@ -21,7 +21,7 @@ const LONGEST = 256;
 
 /** Object ids of well-known APIs, integrity values, content addresses and SSH public keys. */
 const PUBLIC_PREFIX =
-  /^(?:(?:call|toolu|srvtoolu|msg|msgbatch|req|resp|rs|fc|asst|thread|run|step|vs|batch|org|proj|user|sess|cus|pi|ch|sub|evt|price|prod|acct|in|txn|pm|cs|dpl|prj|team|id)_|(?:chatcmpl|cmpl|file|ftjob|org|sha\d+|md5)-|AAAA[BCEG]\w{4}|Qm\w{44}$|baf[ky]|bc1|tb1|MI[IG][A-Z]|MFkw)/;
+  /^(?:(?:call|toolu|srvtoolu|msg|msgbatch|req|resp|rs|fc|asst|thread|run|step|vs|batch|org|proj|user|sess|cus|pi|ch|sub|evt|price|prod|acct|in|txn|pm|cs|dpl|prj|team|id)_|(?:chatcmpl|cmpl|file|ftjob|org|sha\d+|md5)-|AAAA[BCEG]\w{4}|Qm\w{44}$|baf[ky]|bc1|tb1|\/nix\/|MI[IG][A-Z]|MFkw)/;
 
 /**
  * Tokens with no marker: named by the words before them, or so long and random that they can be
@@ -47,6 +47,7 @@ export const randomTokenDetector: Detector = {
     if (type === undefined) return end;
     end = view.runEnd(withRandomSegments(view, end), PADDING, 2);
     matches.add(withRandomSegmentsBefore(view, start, anchor - REACH_BACK), end, type);
+    matches.continueWith(nextInList(end - start, type));
     return end;
   },
 };
@@ -64,6 +65,21 @@ function matchKeyAround(view: View, anchor: number, matches: Matches): number {
 
 const KEY_PART = byteClass(/[\w+/.:-]/);
 const PATH_LEAD = byteClass(/[.:]/);
+
+const BETWEEN_ITEMS = byteClass(/[\s"',]/);
+
+/** Only the first key of a list has the label before it. The others are known by their length. */
+function nextInList(length: number, type: string): Check {
+  return function checkItem(view, previousEnd, matches) {
+    if (!view.has(view.runEnd(previousEnd, QUOTE, 1), ",")) return previousEnd;
+    const start = view.runEnd(previousEnd, BETWEEN_ITEMS, 16);
+    if (view.runEnd(start, TOKEN, length + 1) !== start + length) return previousEnd;
+    if (wordiness(view.slice(start, start + length)) >= 0.6) return previousEnd;
+    matches.add(start, start + length, type);
+    matches.continueWith(checkItem);
+    return start + length;
+  };
+}
 
 const skipData: Check = (view, start, matches) => {
   const end = view.runEnd(start, TOKEN, 16);

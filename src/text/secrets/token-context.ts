@@ -36,14 +36,18 @@ for (const [keyword, forms] of formsByKeyword) {
   VENDORS.add(keyword, forms);
 }
 
-const PUBLIC_QUALIFIERS = LiteralSet.ofWords([[`${PUBLIC_WORDS} primary foreign sort row object lookup`, true]]);
+const PUBLIC_QUALIFIERS = LiteralSet.ofWords([[`${PUBLIC_WORDS} primary foreign sort row object lookup recv`, true]]);
 const SECRET_PATHS = LiteralSet.ofWords<TokenContext>([
   ["reset recover invite invitation verify confirm activate magic token webhook webhooks hook hooks secret", "secret"],
 ]);
 const ASSIGNMENT = byteClass(/[\s"'`:=>]/);
 
 export function contextOf(view: View, start: number, inPath: boolean): TokenContext | undefined {
-  if (inPath) return nearestWord(view, start, SECRET_PATHS, 2);
+  if (inPath)
+    return (
+      nearestWord(view, start, SECRET_PATHS, 2) ??
+      (view.has(start - 4, "/v") ? nearestWord(view, start, VENDORS, 4) : undefined)
+    );
   // A pinned version, as in vendor/action@3f2a….
   if (view.at(start - 1) === AT_SIGN) return "public";
   const labelEnd = view.runStart(start, ASSIGNMENT, 6);

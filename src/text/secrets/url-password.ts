@@ -23,7 +23,7 @@ export const urlPasswordDetector: Detector = {
     if (user.length >= 20 && !user.includes("@") && !user.includes(".") && looksRandom(user)) {
       matches.add(start, userEnd, "URL_CREDENTIAL");
     }
-    if (password.length >= 3 && !isStandIn(password) && !isDefaultOrKeyword(password)) {
+    if (isPassword(password)) {
       matches.add(userEnd + 1, sign, "URL_CREDENTIAL");
     }
     return sign;
@@ -49,4 +49,23 @@ function readAuthority(view: View, start: number, wholeUrlEncoded: boolean) {
 
 function isHostName(view: View, start: number, end: number): boolean {
   return /^[\w-]+(?:\.[\w-]+)*[.:][\w-]+$/.test(view.slice(start, Math.min(end, start + 80)));
+}
+
+const IN_DSN = byteClass(/[^\s"'`=,;<>{}\x80-\x9f]/);
+
+/** Go's MySQL driver has no scheme: `user:password@tcp(host)/db`. */
+export const dsnPasswordDetector: Detector = {
+  trigger: { group: "mark", shapes: [shape(ANY, ANY, "@tcp(")] },
+  check(view, anchor, matches) {
+    const sign = anchor + 1;
+    if (!view.has(sign, "@tcp(")) return sign;
+    const login = view.slice(view.runStart(sign, IN_DSN, 64), sign);
+    const password = login.slice(login.indexOf(":") + 1);
+    if (password !== login && isPassword(password)) matches.add(sign - password.length, sign, "URL_CREDENTIAL");
+    return sign;
+  },
+};
+
+function isPassword(text: string): boolean {
+  return text.length >= 3 && !isStandIn(text) && !isDefaultOrKeyword(text);
 }

@@ -36,7 +36,7 @@ const HOST_LABEL = byteClass(/[\w[\]\xc0-\xff-]/);
 const JSON_PUNCTUATION = byteClass(/[,:}\]]/);
 const HOST = byteClass(/[\w.[\]\xc0-\xff-]/);
 const ORDINARY = byteClass(/[^\s"'`<>()\]|,\x9f]/);
-const ATTRIBUTES = ["src", "href", "srcset", "action", "poster"];
+const ATTRIBUTES = ["src", "href", "srcset", "action", "poster", "data", "background", "style"];
 
 /** Where a renderer would take a link to end. */
 interface Syntax {
@@ -80,10 +80,7 @@ function linkStart(view: View, anchor: number): number {
   if (view.has(anchor, "](")) return destination(view, anchor + 2);
   if (!view.is(anchor, ALPHA) || !view.is(anchor - 1, ALPHA)) return -1;
   if (view.at(anchor + 1) === EQUALS) {
-    const isAttribute = ATTRIBUTES.some(
-      (name) => view.hasInAnyCase(anchor + 1 - name.length, name) && view.is(anchor - name.length, WHITESPACE),
-    );
-    return isAttribute && view.is(anchor + 2, QUOTE) ? destination(view, anchor + 3) : -1;
+    return followsAttribute(view, anchor + 1) && view.is(anchor + 2, QUOTE) ? destination(view, anchor + 3) : -1;
   }
   // A host with no scheme, as in example.com/path.
   if (!view.is(anchor + 1, PATH_START) || view.at(view.runStart(anchor, ALPHA, 16) - 1) !== DOT) return -1;
@@ -98,17 +95,23 @@ function destination(view: View, opening: number): number {
   return ABSOLUTE.test(view.slice(start, view.runEnd(start, ORDINARY, 12))) ? start : -1;
 }
 
+function followsAttribute(view: View, end: number): boolean {
+  return ATTRIBUTES.some(
+    (name) => view.hasInAnyCase(end - name.length, name) && !view.is(end - name.length - 1, ALPHA),
+  );
+}
+
 function syntaxBefore(view: View, start: number): Syntax {
   const opened = view.runStart(start, WHITESPACE, 16);
   const opener = view.at(opened - 1);
-  if (QUOTE[opener] === 1 && view.at(view.runStart(opened - 1, BLANK, 8) - 1) === EQUALS) {
+  const equals = view.runStart(opened - 1, BLANK, 8) - 1;
+  if (QUOTE[opener] === 1 && view.at(equals) === EQUALS && followsAttribute(view, view.runStart(equals, BLANK, 8))) {
     return { closer: opener, spansSpaces: true, isDestination: true };
   }
   const before = view.at(start - 1);
   if (before === LESS_THAN) return { closer: GREATER_THAN, spansSpaces: true, isDestination: true };
   if (view.has(opened - 2, "](")) return { closer: CLOSE_PAREN, spansSpaces: false, isDestination: true };
-  const isDestination =
-    view.has(opened - 2, "]:") || ATTRIBUTES.some((name) => view.hasInAnyCase(start - name.length - 1, `${name}=`));
+  const isDestination = view.has(opened - 2, "]:") || (before === EQUALS && followsAttribute(view, start - 1));
   const closer =
     before === OPEN_PAREN
       ? CLOSE_PAREN

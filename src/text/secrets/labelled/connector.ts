@@ -1,5 +1,4 @@
 import {
-  ALPHA,
   BLANK,
   byteClass,
   COLON,
@@ -11,13 +10,14 @@ import {
   NEWLINE,
   OPEN_PAREN,
   QUOTE,
+  SLASH,
   UNSPACED,
   UPPER,
   WHITESPACE,
 } from "../../search/bytes.ts";
-import { LiteralSet } from "../../search/literal-set.ts";
 import type { View } from "../../search/view.ts";
-import { endsWord } from "../../search/words.ts";
+import { afterHint } from "../../search/words.ts";
+import { valueAfterProse } from "./prose.ts";
 
 /**
  * What connects a name to the value after it.
@@ -36,13 +36,6 @@ const NAME_CLOSER = byteClass(/["'`\])*]/);
 const TYPE = byteClass(/[\w<>[\]?&|. ]/);
 const EMPHASIS = byteClass(/\*/);
 const BEFORE_VALUE_FIELD = byteClass(/[\s,]/);
-const MAX_PROSE_WORDS = 6;
-
-const VERBS = LiteralSet.ofWords([["is was are ist est es é è lautet это 是 为 為 は 는 은", true]]);
-const ADVERBS = LiteralSet.ofWords([["now still just currently simply", true]]);
-const PREPOSITIONS = LiteralSet.ofWords([["for of to on at in i we you für pour para de du", true]]);
-const PARTICIPLES = LiteralSet.ofWords([["set changed reset updated", true]]);
-
 function found(kind: ConnectorKind, valueStart: number): true {
   connector.kind = kind;
   connector.valueStart = valueStart;
@@ -50,8 +43,8 @@ function found(kind: ConnectorKind, valueStart: number): true {
 }
 
 export function readConnector(view: View, nameStart: number, nameEnd: number, inProse: boolean): boolean {
-  const closed = view.runEnd(nameEnd, NAME_CLOSER, 3);
-  const position = view.runEnd(closed, BLANK, 24);
+  const closed = view.has(nameEnd, "[]") ? nameEnd + 2 : view.runEnd(nameEnd, NAME_CLOSER, 3);
+  const position = afterHint(view, view.runEnd(closed, BLANK, 24));
   const byte = view.at(position);
   if (byte === EQUALS || byte === COLON) return readOperator(view, position, position === nameEnd);
   if (view.has(position, "->") || (view.is(position, ASSIGNING) && view.at(position + 1) === EQUALS)) {
@@ -60,12 +53,14 @@ export function readConnector(view: View, nameStart: number, nameEnd: number, in
   if (view.hasInAnyCase(position, "string = ")) return found("loose", position + 9);
   if (view.has(position, "!=")) return found("quoted", view.runEnd(view.runEnd(position + 1, OPERATOR, 2), BLANK, 4));
   if (byte === GREATER_THAN && (view.at(nameStart - 1) === LESS_THAN || closed > nameEnd))
-    return found("tight", view.runEnd(position + 1, WHITESPACE, 24));
+    return found("tight", afterOpeningTag(view, position + 1));
+  if (byte === LESS_THAN) return readValueElement(view, position);
+  if (closed > nameEnd && readBlock(view, nameStart, position)) return true;
   if (readValueField(view, closed)) return true;
-  if (closed > nameEnd && readFallback(view, position)) return true;
+  if (readFallback(view, position)) return true;
   if (byte === OPEN_PAREN && position === nameEnd) return found("quoted", position + 1);
   if (byte === COMMA) {
-    const isConstant = closed > nameEnd || view.is(nameEnd - 1, UPPER);
+    const isConstant = (closed > nameEnd && view.at(nameStart - 1) !== SLASH) || view.is(nameEnd - 1, UPPER);
     return isConstant && !opensList(view, nameStart) && found("quoted", view.runEnd(position + 1, BLANK, 4));
   }
   if (view.is(position, UNSPACED)) return readProse(view, position);
@@ -75,6 +70,8 @@ export function readConnector(view: View, nameStart: number, nameEnd: number, in
 }
 
 const ASSIGNING = byteClass(/[?.+]/);
+const BLOCK_SCALAR = byteClass(/[|>-]/);
+const LINE_END = byteClass(/[\r\n]/);
 const COLONS = byteClass(/:/);
 const OPERATOR = byteClass(/[=>]/);
 
@@ -93,6 +90,11 @@ function readOperator(view: View, start: number, touchesName: boolean): boolean 
     );
   }
   if (view.is(valueStart, WHITESPACE)) return readNextLine(view, valueStart);
+  if (view.is(valueStart, BLOCK_SCALAR) && view.is(view.runEnd(valueStart, BLOCK_SCALAR, 2), LINE_END)) {
+    return found("loose", view.runEnd(view.runEnd(valueStart, BLOCK_SCALAR, 2), WHITESPACE, 40));
+  }
+  // A default in the shell, as in ${PASSWORD:-…}.
+  if (valueStart === start + 1 && view.at(valueStart) === HYPHEN && touchesName) return found("tight", valueStart + 1);
   // A type annotation, as in `password: str = "…"`.
   const typeEnd = valueStart > end ? view.runEnd(valueStart, TYPE, 24) : valueStart;
   const annotated = view.at(typeEnd) === EQUALS && view.is(typeEnd - 1, BLANK);
@@ -109,16 +111,45 @@ function readValueField(view: View, start: number): boolean {
   let position = view.runEnd(start, BEFORE_VALUE_FIELD, 40);
   if (position === start) return false;
   if (view.is(position, QUOTE)) position++;
+  if (view.has(position, "Parameter")) position += 9;
   if (!view.hasInAnyCase(position, "value")) return false;
   position = view.runEnd(view.runEnd(position + 5, QUOTE, 1), BLANK, 1);
   const byte = view.at(position);
   return (byte === EQUALS || byte === COLON) && found("loose", view.runEnd(position + 1, BLANK, 4));
 }
 
+function afterOpeningTag(view: View, tagEnd: number): number {
+  const start = view.runEnd(tagEnd, WHITESPACE, 24);
+  return view.has(start, "<![CDATA[") ? start + 9 : start;
+}
+
+/** `<name>db.password</name><value>…`. */
+function readValueElement(view: View, start: number): boolean {
+  if (!view.has(start, "</name>") && !view.has(start, "</key>")) return false;
+  const next = view.runEnd(view.runEnd(start, NOT_TAG_END, 8) + 1, WHITESPACE, 40);
+  const tag = ["<value>", "<string>"].find((name) => view.has(next, name));
+  return tag !== undefined && found("tight", afterOpeningTag(view, next + tag.length));
+}
+
+const NOT_TAG_END = byteClass(/[^>]/);
+const IN_BLOCK = byteClass(/[^}]/);
+
+/** The default of a Terraform variable, or the body of a multipart form field. */
+function readBlock(view: View, nameStart: number, start: number): boolean {
+  if (view.has(nameStart - 8, '; name="'))
+    return view.is(start, LINE_END) && found("tight", view.runEnd(start, LINE_END, 4));
+  if (!view.has(nameStart - 10, 'variable "') || !view.has(start, "{")) return false;
+  const fallback = /\n\s*default\s*=\s*/.exec(view.slice(start, view.runEnd(start, IN_BLOCK, 300)));
+  return fallback !== null && found("loose", start + fallback.index + fallback[0].length);
+}
+
 /** `env("PASSWORD") or "…"`. */
 function readFallback(view: View, start: number): boolean {
   const isFallback =
-    view.has(start, "or ") || view.has(start, "|| ") || view.has(start, "?? ") || view.has(start, "?: ");
+    (view.has(start, "or ") && view.is(start + 3, QUOTE)) ||
+    view.has(start, "|| ") ||
+    view.has(start, "?? ") ||
+    view.has(start, "?: ");
   return isFallback && found("quoted", start + 3);
 }
 
@@ -127,41 +158,7 @@ function opensList(view: View, nameStart: number): boolean {
   return view.is(nameStart - 1, QUOTE) && view.at(view.runStart(nameStart - 1, BLANK, 2) - 1) !== OPEN_PAREN;
 }
 
-const PROSE_WORD = byteClass(/[\w.@'/\xc0-\xff-]/);
-
-/** "is", "has been set to", or "for the staging server is". */
 function readProse(view: View, start: number): boolean {
-  const isWord = (words: LiteralSet<boolean>, at: number) => words.longestAt(view, at, endsWord)?.length;
-  const continues =
-    isWord(PREPOSITIONS, start) !== undefined || view.has(start, "has been ") || view.has(start, "will be ");
-  let position = start;
-  for (let count = 0; count < MAX_PROSE_WORDS; count++) {
-    const verb = isWord(VERBS, position) ?? (view.has(position, "to ") && count === 0 ? 2 : undefined);
-    const participle = isWord(PARTICIPLES, position);
-    if (participle !== undefined && view.has(position + participle, " to "))
-      return found("said", position + participle + 4);
-    if (verb !== undefined) {
-      let next = view.runEnd(position + verb, AFTER_VERB, 3);
-      if (isWord(PARTICIPLES, next) !== undefined) {
-        position = next;
-        continue;
-      }
-      const adverb = isWord(ADVERBS, next);
-      if (adverb !== undefined) next = view.runEnd(next + adverb, AFTER_VERB, 3);
-      if (!view.has(position, "to ") || !view.is(next, ALPHA) || !/^[a-z]+$/.test(wordAt(view, next)))
-        return found("said", next);
-    }
-    if (!continues) return false;
-    const wordEnd = view.runEnd(position, PROSE_WORD, 40);
-    if (view.at(wordEnd) === COLON && view.is(wordEnd + 1, BLANK)) return found("said", wordEnd + 2);
-    if (wordEnd === position || !view.is(wordEnd, BLANK) || view.at(wordEnd - 1) === 0x2e) return false;
-    position = wordEnd + 1;
-  }
-  return false;
-}
-
-const AFTER_VERB = byteClass(/[ :]/);
-
-function wordAt(view: View, start: number): string {
-  return view.slice(start, view.runEnd(start, PROSE_WORD, 40)).replace(/\.$/, "");
+  const valueStart = valueAfterProse(view, start);
+  return valueStart >= 0 && found("said", valueStart);
 }

@@ -6,6 +6,7 @@ import {
   DIGIT,
   HYPHEN,
   LOWER,
+  NEWLINE,
   QUOTE,
   SLASH,
   SPACE,
@@ -19,7 +20,7 @@ import { type ConnectorKind, connector, readConnector } from "./connector.ts";
 import { credentialsAfterScheme } from "./http-auth.ts";
 import { ACCOUNT_WORDS, LABELS, type Label, type Strength } from "./labels.ts";
 import { nameEnd, nameStart, strengthOfName, wordBefore } from "./name.ts";
-import { LONGEST_VALUE, readValue, UNQUOTED, type Value } from "./read-value.ts";
+import { LONGEST_VALUE, openingQuote, readSpacedValue, readValue, UNQUOTED, type Value } from "./read-value.ts";
 import { isSecretValue } from "./value.ts";
 
 const TYPES: Readonly<Record<Strength, string>> = {
@@ -66,7 +67,7 @@ function check(view: View, start: number, end: number, label: Label, matches: Ma
   const judge = (value: Value, connector: ConnectorKind): boolean =>
     isSecretValue(value, { strength, connector, inConfig, endsClause: endsClause(view, value) });
 
-  const value = readValue(view, valueStart, view.encodingAt(last) === PERCENT_ENCODED);
+  const value = chooseValue(view, label, first, last, (candidate) => judge(candidate, kind));
   if (value === undefined || isMention(view, label, first, value)) return end;
   if (judge(value, kind)) {
     addRun(view, value.start, value.end, { type, members: UNQUOTED, max: LONGEST_VALUE }, matches);
@@ -89,8 +90,30 @@ function findValue(view: View, keywordStart: number, first: number, last: number
   return readConnector(view, first, last, inProse);
 }
 
+/** Reads the value in the widest way that fits, and leaves out what is only syntax. */
+function chooseValue(
+  view: View,
+  label: Label,
+  first: number,
+  last: number,
+  fits: (value: Value) => boolean,
+): Value | undefined {
+  const { kind, valueStart } = connector;
+  const value = readValue(view, valueStart, view.encodingAt(last) === PERCENT_ENCODED);
+  if (value === undefined) return undefined;
+  if (label.strength === "password" && !value.quoted && view.at(value.end) === SPACE && kind !== "beside") {
+    const opensLine = view.at(view.runStart(first, BLANK, 24) - 1) === NEWLINE;
+    const spaced = /^[a-z]+$/i.test(value.text)
+      ? readSpacedValue(view, valueStart, opensLine && kind === "loose")
+      : undefined;
+    if (spaced !== undefined && fits(spaced)) return spaced;
+  }
+  const prefix = (label.spelling === "cookie" ? /^[\w.-]+=(?=[^=])/ : /^pass:/).exec(value.text)?.[0].length ?? 0;
+  return prefix === 0 ? value : { ...value, start: value.start + prefix, text: value.text.slice(prefix) };
+}
+
 /** Text about passwords, which has the form of an assignment without being one. */
-function isMention(view: View, { everyday }: Label, nameStart: number, value: Value): boolean {
+function isMention(view: View, { everyday, foreign }: Label, nameStart: number, value: Value): boolean {
   const { kind, valueStart } = connector;
   const quote = view.at(valueStart);
   // In `"PWD=" + dir` the quote closes the name's string.
@@ -98,7 +121,10 @@ function isMention(view: View, { everyday }: Label, nameStart: number, value: Va
     return true;
   const isCodeSpan = quote === BACKTICK && (kind === "beside" || kind === "said");
   if (isCodeSpan && !/\d/.test(value.text)) return true;
+  if (foreign && !value.quoted && kind !== "tight" && /^[a-z\xc0-\xff]+$/i.test(value.text)) return true;
   if (!everyday) return false;
+  // Test runners print "PASS: name" and "pass: 12".
+  if (view.has(nameStart, "PASS: ") || (view.has(nameStart, "pass: ") && /^\d+$/.test(value.text))) return true;
   // As in "pass `x` to it", or "PASS: 3rd case works".
   if (kind === "beside") return view.at(nameStart - 1) !== SLASH;
   return (
@@ -112,7 +138,7 @@ function isMention(view: View, { everyday }: Label, nameStart: number, value: Va
 
 /** Most names in code and prose point at nothing of the kind, and are done with before any string is made. */
 function mayBeSecret(view: View, start: number, strength: Strength): boolean {
-  if (view.is(start, QUOTE) || view.is(start + 1, QUOTE) || view.has(start, "&quot;")) return true;
+  if (openingQuote(view, start) >= 0 || view.has(start, "&quot;")) return true;
   if (connector.kind === "quoted") return false;
   const end = view.runEnd(start, UNQUOTED, 24);
   if (end - start < SHORTEST[strength]) return view.encodingAt(end) === PERCENT_ENCODED;

@@ -4,6 +4,7 @@ import {
   DESCRIBING_WORDS,
   type Label,
   NOT_BEFORE_PASS,
+  NOT_BEFORE_SECRET,
   PUBLIC_QUALIFIERS,
   SECRET_QUALIFIERS,
   type Strength,
@@ -37,7 +38,7 @@ export function strengthOfName(
   if (everyday && (last !== undefined || NOT_BEFORE_PASS.has(qualifier))) return undefined;
   if (strength === "password")
     return last === undefined || last === "value" || !/[a-z]/.test(rest) ? strength : "secret";
-  if (PUBLIC_QUALIFIERS.has(qualifier) && strength !== "secret") return undefined;
+  if ((strength === "secret" ? NOT_BEFORE_SECRET : PUBLIC_QUALIFIERS).has(qualifier)) return undefined;
   return strength === "key" && SECRET_QUALIFIERS.has(qualifier) ? "secret" : strength;
 }
 

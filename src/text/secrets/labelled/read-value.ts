@@ -1,4 +1,4 @@
-import { ALPHA, BACKSLASH, byteClass, NEWLINE, QUOTE, SLASH } from "../../search/bytes.ts";
+import { ALPHA, BACKSLASH, byteClass, NEWLINE, QUOTE, RETURN, SLASH } from "../../search/bytes.ts";
 import { PERCENT_ENCODED, PLAIN } from "../../search/escapes.ts";
 import type { View } from "../../search/view.ts";
 
@@ -19,10 +19,35 @@ const FIELD_NAME = byteClass(/[\w.-]/);
 
 /** Reads a quoted or bare value. `encoded` says that the text around it is percent-encoded. */
 export function readValue(view: View, start: number, encoded: boolean): Value | undefined {
-  const quote = view.is(start, STRING_PREFIX) && view.is(start + 1, QUOTE) ? start + 1 : start;
-  if (view.is(quote, QUOTE)) return readQuoted(view, quote);
+  const quote = openingQuote(view, start);
+  if (quote >= 0) return readQuoted(view, quote);
   if (view.has(start, "&quot;")) return readBare(view, start + 6, encoded);
   return readBare(view, start, encoded);
+}
+
+const WRAPPERS = ["[]byte(", "String::from(", "new String(", "Some(", "SecretStr(", "Buffer.from("];
+
+/** Where the string literal at `start` opens, past a prefix or a wrapper; else -1. */
+export function openingQuote(view: View, start: number): number {
+  if (view.is(start, QUOTE)) return start;
+  if (view.is(start, STRING_PREFIX) && view.is(start + 1, QUOTE)) return start + 1;
+  const wrapper = view.is(start, WRAPPER_START) ? WRAPPERS.find((name) => view.has(start, name)) : undefined;
+  return wrapper !== undefined && view.is(start + wrapper.length, QUOTE) ? start + wrapper.length : -1;
+}
+
+const WRAPPER_START = byteClass(/[[SnB]/);
+const LINE = byteClass(/[^\r\n"'`,;#]/);
+/** Google shows an app password as four groups of four letters. */
+const APP_PASSWORD = /^[a-z]{4}(?: [a-z]{4}){3}(?![\w-])/;
+const FEW_WORDS = /^[a-z]+(?: [a-z]+){0,2} [a-z]*\d+\W?$|^[a-z]{4,}(?: [a-z]{4,}){3,5}$/i;
+
+/** A bare value with spaces in it: an app password, or with `toLineEnd` a passphrase that fills the line. */
+export function readSpacedValue(view: View, start: number, toLineEnd: boolean): Value | undefined {
+  const end = view.runEnd(start, LINE, 48);
+  const line = view.slice(start, end).trimEnd();
+  const endsLine = view.at(end) === NEWLINE || view.at(end) === RETURN || end >= view.length;
+  const text = APP_PASSWORD.exec(line)?.[0] ?? (toLineEnd && endsLine && FEW_WORDS.test(line) ? line : undefined);
+  return text === undefined ? undefined : { start, end: start + text.length, text, quoted: true };
 }
 
 function readQuoted(view: View, opening: number): Value | undefined {

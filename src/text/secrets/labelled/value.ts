@@ -1,7 +1,8 @@
+import { foldLiteral } from "../../search/view.ts";
 import { looksRandom, readsAsWords, wordiness } from "../randomness.ts";
 import { isStandIn } from "../stand-ins.ts";
 import type { ConnectorKind } from "./connector.ts";
-import type { Strength } from "./labels.ts";
+import { FOREIGN_PASSWORDS, type Strength } from "./labels.ts";
 import type { Value } from "./read-value.ts";
 
 /** Keywords, types, well-known defaults, and what people say about a password rather than as one. */
@@ -14,21 +15,28 @@ const NOT_SECRET = new Set(
    short long wrong right correct incorrect valid invalid secure insecure private public unique easy hard simple complex
    different important case known sent kept lost forgotten stolen given shown written set reset gone ready done over back
    below above enough again always never often present absent plain plaintext random fail error enter please must should
-   include omit same-origin basic bearer digest oauth`.split(/\s+/),
+   option options flag argument strings include omit same-origin basic bearer digest oauth`.split(/\s+/),
 );
 
+const TRANSLATIONS = new Set(FOREIGN_PASSWORDS.split(/,\s+/).map((word) => foldLiteral(word).bytes));
+
 export function isDefaultOrKeyword(text: string): boolean {
-  return NOT_SECRET.has(text.toLowerCase());
+  const word = text.toLowerCase();
+  return NOT_SECRET.has(word) || TRANSLATIONS.has(word);
 }
 
 const PATH_OR_URL =
-  /^(?:[a-z][a-z\d+]*:\/\/|~?\.{0,2}\/[\w.-]|[A-Za-z]:\\|arn:|urn:)|\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|py|js|ts|html?|md|png)$/;
+  /^(?:[a-z][a-z\d+]*:\/\/|~?\.{0,2}\/[\w.-]|[A-Za-z]:\\|arn:|urn:|projects\/)|\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|py|js|ts|html?|md|png)$/;
 /** A call, an index, a member, a generic type or an operator. */
 const EXPRESSION = /^[&*!(]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*(?:$|(?:->)?[([<{])|^[([{]/;
 const TECHNICAL_TERM =
-  /^(?:sha|md|aes|rsa|des|hs|rs|es|pbkdf|argon|base|utf|oauth|ipv|wpa|tls|ssl|x|u?int|float|python|win|2fa|v)[\d.-]+[a-z]{0,3}\d{0,3}$|^\d+(?:\.\d+)+$|^\d+-?[a-z]+$|^\d{4}-\d\d-\d\d/i;
+  /^(?:sha|md|aes|rsa|des|hs|rs|es|pbkdf|argon|base|utf|oauth|ipv|wpa|tls|ssl|x|u?int|float|python|win|2fa|v)[\d.-]+[a-z]{0,3}\d{0,3}$|^\d+(?:\.\d+)+$|^\d+-?[a-z]+$/i;
 const ALGORITHM = /^(?:[a-z]+\d?-)+sha-?\d+$/i;
-const NAMES_A_SECRET = /pass(?:word|wd|phrase)?\b|passw|pwd|secret|token|key\b|credential/i;
+/** A constant, emphasis, a regular expression, the end of a bracket, a doc tag, a date or a validation rule. */
+const OTHER_SYNTAX =
+  /^0x[\da-f]{1,16}[UL]*$|^\*\w+\*$|\\[wd][+*{]|^[\]})]|^\{@|^\d{4}-\d\d-\d\d|^(?:required|nullable)\|/i;
+const NAMES_A_SECRET =
+  /pass(?:word|wd|phrase)?\b|passw|pwd|secret|token|(?<!mon|don|tur|hoc|whis|joc)key\b|credential/i;
 const ADJECTIVE = /(?:ed|ing|ly|ble|ive|ory|ary|ous|ful|less|tion|ment|ent|ant|al)$/;
 
 export interface Setting {
@@ -48,13 +56,15 @@ export function isSecretValue({ text, quoted }: Value, setting: Setting): boolea
   if (!quoted && isCode(text, setting)) return false;
   if (isStandIn(text) || (PATH_OR_URL.test(text) && !(text.startsWith("/") && wordiness(text) < 0.5))) return false;
   if (/\s/.test(text))
-    return quoted && strength === "password" && connector !== "beside" && connector !== "quoted" && isPassphrase(text);
-  if (ALGORITHM.test(text) || /^0x[\da-f]{1,16}[UL]*$|^\*\w+\*$|\\[wds]|^[\]})]|^\{@/i.test(text)) return false;
+    return (
+      connector !== "beside" && connector !== "quoted" && (strength === "password" ? isPassphrase(text) : isSalt(text))
+    );
+  if (ALGORITHM.test(text) || OTHER_SYNTAX.test(text)) return false;
   if (strength === "key") return text.length >= 16 && /^[\w+/=.~-]+$/.test(text) && isGeneratedKey(text, setting);
   if (strength === "token") return /^[\w+/=.~:|!$*@#%-]+$/.test(text) && isToken(text, quoted, setting);
   if (
     TECHNICAL_TERM.test(text) &&
-    (!quoted || connector === "beside") &&
+    (!quoted || connector === "beside" || connector === "quoted") &&
     connector !== "tight" &&
     !/^\d{4,}[a-z]+$/i.test(text)
   )
@@ -114,8 +124,19 @@ function isPlainSecret(text: string, quoted: boolean, { strength, connector, inC
   return endsClause && text.length >= 5 && /^[a-z][a-zA-Z!-]*$|^[A-Z][a-z]+[A-Z!]/.test(text) && !ADJECTIVE.test(text);
 }
 
+/** Generated from every printable character, the space included. */
+function isSalt(text: string): boolean {
+  return (
+    text.length >= 32 && text.split(" ").length <= 5 && !text.includes("\n") && looksRandom(text) && /\d/.test(text)
+  );
+}
+
 /** Words with spaces are far more often a message about the password. */
 function isPassphrase(text: string): boolean {
   if (NAMES_A_SECRET.test(text) || /^\s|\s$|[.:?,]$|[()<>{}+]/.test(text) || text.length > 80) return false;
-  return /^[a-z\d]/.test(text) && !/\b(?:the|is|not|must|be|to|of|for|and|or|an?|at|required|invalid)\b/.test(text);
+  return (
+    /^[a-z\d]|\d\W?$/.test(text) &&
+    !/\d (?:char|digit|letter)/.test(text) &&
+    !/\b(?:the|is|not|must|be|to|of|for|and|or|an?|at|required|invalid)\b/.test(text)
+  );
 }
