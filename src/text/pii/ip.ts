@@ -11,10 +11,10 @@ import {
   SLASH,
   UPPER,
   WORD,
+  ZERO,
 } from "../search/bytes.ts";
 import { type Detector, shape } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
-import { type DigitGroups, DOTS } from "./digit-groups.ts";
 import type { NumberContext } from "./number-context.ts";
 
 const PACKAGE_NAME = byteClass(/[\w-]/);
@@ -22,19 +22,28 @@ const COMPARISON = byteClass(/[=<>~!]/);
 /** Few products count their releases past this. */
 const HIGHEST_MAJOR_VERSION = 30;
 
-/** Whether the four groups taken are an address. It may still be a version or a constant. */
-export function isDottedQuad(number: DigitGroups): boolean {
-  if (number.separators !== DOTS || number.continuesWith === DOTS) return false;
-  for (let group = 0; group < 4; group++) {
-    if (number.size(group) > 3 || number.groupValue(group) > 255) return false;
+/** The end of four numbers up to 255 joined by dots, or -1. They may still be a version or a constant. */
+export function dottedQuadEnd(view: View, start: number): number {
+  if (view.at(start) === ZERO && view.at(start + 1) !== DOT) return -1;
+  let position = start;
+  for (let octet = 0; octet < 4; octet++) {
+    if (octet > 0 && view.at(position++) !== DOT) return -1;
+    const end = view.runEnd(position, DIGIT, 4);
+    if (end === position || end - position > 3 || octetAt(view, position) > 255) return -1;
+    position = end;
   }
-  return number.digits[0] !== 0 || number.size(0) === 1;
+  return view.is(position, WORD) || (view.at(position) === DOT && view.is(position + 1, DIGIT)) ? -1 : position;
 }
 
-export function identifiesHost(view: View, number: DigitGroups, context: NumberContext): boolean {
-  const first = number.groupValue(0);
+function octetAt(view: View, start: number): number {
+  let value = 0;
+  for (let position = start; view.is(position, DIGIT); position++) value = 10 * value + view.at(position) - ZERO;
+  return value;
+}
+
+export function identifiesHost(view: View, start: number, end: number, context: NumberContext): boolean {
+  const first = octetAt(view, start);
   if (first === 0 || first === 127 || first === 255) return false;
-  const { start, end } = number;
   const before = view.at(start - 1);
   // A product and its version, as in Chrome/120.0.0.0.
   if (before === SLASH && view.is(view.runStart(start - 1, ALPHA, 24), UPPER)) return false;
@@ -46,7 +55,8 @@ export function identifiesHost(view: View, number: DigitGroups, context: NumberC
   // A line of a lock file, as in "  rails (7.0.4.3)".
   if (first < 10 && view.has(start - 2, " (") && view.has(view.runStart(start - 2, PACKAGE_NAME, 40) - 2, "  "))
     return false;
-  return !context.isVersion;
+  // The private range fills logs, and is taken for a version only right after the word.
+  return !context.isVersion(first === 10 ? 1 : 3);
 }
 
 const HEX_OR_COLON = byteClass(/[\da-f:]/i);

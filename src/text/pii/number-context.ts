@@ -96,8 +96,8 @@ export class NumberContext {
   }
 
   /** As in "upgraded from 2.4.1.7 to …". */
-  get isVersion(): boolean {
-    return subjectBefore(this.view, this.start, 3) === "version";
+  isVersion(withinWords: number): boolean {
+    return subjectBefore(this.view, this.start, withinWords) === "version";
   }
 
   /** The subject, if one of the two nearest words gives it. */

@@ -3,7 +3,7 @@ import { type Detector, exactly, type Matches } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 import { isCard } from "./card.ts";
 import { DigitGroups, DOTS, HYPHENS, SLASHES, SPACES } from "./digit-groups.ts";
-import { identifiesHost, isDottedQuad } from "./ip.ts";
+import { dottedQuadEnd, identifiesHost } from "./ip.ts";
 import { dniLetterEnd, nationalIdType } from "./national-id.ts";
 import { NumberContext } from "./number-context.ts";
 import { extensionEnd, isPhone } from "./phone.ts";
@@ -31,19 +31,28 @@ export const numberDetector: Detector = {
     const continuesNumber = view.is(anchor - 2, DIGIT);
     if (before === DOT && continuesNumber) return anchor + 1;
     if (isIsoDate(view, anchor)) return afterTime(view, anchor + 10);
-    if (view.runEnd(anchor, IN_NUMBER, FEWEST_DIGITS) < anchor + FEWEST_DIGITS) return anchor + 1;
+    const addressEnd = dottedQuadEnd(view, anchor);
+    if (addressEnd > 0) {
+      context.moveTo(view, anchor);
+      if (identifiesHost(view, anchor, addressEnd, context)) matches.add(anchor, addressEnd, "IP_ADDRESS");
+      return addressEnd;
+    }
+    if ((before === HYPHEN && continuesNumber) || !hasEnoughDigits(view, anchor)) return anchor + 1;
     number.read(view, anchor);
     context.moveTo(view, number.start);
-    if (number.available >= 4) {
-      number.take(4);
-      if (isDottedQuad(number) && !view.is(number.end, WORD)) {
-        if (identifiesHost(view, number, context)) matches.add(anchor, number.end, "IP_ADDRESS");
-        return number.end;
-      }
-    }
-    return before === HYPHEN && continuesNumber ? anchor + 1 : (matchLongest(view, matches) ?? anchor + 1);
+    return matchLongest(view, matches) ?? anchor + 1;
   },
 };
+
+function hasEnoughDigits(view: View, start: number): boolean {
+  let digits = 0;
+  for (let position = start; digits < FEWEST_DIGITS && position < start + 4 * FEWEST_DIGITS; position++) {
+    const byte = view.at(position);
+    if (IN_NUMBER[byte] !== 1) break;
+    digits += DIGIT[byte]!;
+  }
+  return digits === FEWEST_DIGITS;
+}
 
 /** Logs start every line with one, so it is read two bytes at a time. */
 function isIsoDate(view: View, start: number): boolean {

@@ -9,7 +9,7 @@ export const LOOK_BEHIND = 256;
 /** The filter reads whole blocks, and so a little past the end. */
 const PADDING = 32;
 /** Below this length, a loop is faster than the native calls that copy in bulk. */
-const BULK_LENGTH = 48;
+const BULK_LENGTH = 20;
 /** A longer run of invisible characters counts as a symbol, so that a stream never holds it all. */
 const MAX_DROPPED_RUN = 64;
 

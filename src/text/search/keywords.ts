@@ -51,7 +51,10 @@ function detectorFor<K extends Keyword>(keywords: readonly K[], offset: 0 | 1, c
 
 function longShapes({ spelling, joinsBefore }: Keyword): Shape[] {
   const [first = "", ...others] = foldLiteral(spelling).bytes.slice(0, 8);
-  const rest = [...others.map(eitherCase), ...(others.length === 3 ? [NOT_LOWER] : [])];
+  const rest = [
+    ...others.map(eitherCase),
+    ...(others.length === 3 || (others.length < 7 && /[a-z]$/i.test(spelling)) ? [NOT_LOWER] : []),
+  ];
   if (joinsBefore) return [[ANY, eitherCase(first), ...rest]];
   const capital = /[a-z]/i.test(first) ? [[LOWER, exactly(first.toUpperCase()), ...rest]] : [];
   return [[NOT_LOWER, eitherCase(first), ...rest], ...capital];

@@ -1,4 +1,5 @@
 import {
+  ALPHA,
   BACKTICK,
   BLANK,
   byteClass,
@@ -55,7 +56,17 @@ function check(view: View, start: number, end: number, label: Label, matches: Ma
   const arrayEnd = byteArrayEnd(view, valueStart);
   const mayBePair =
     label.strength === "password" && view.is(start - 1, PAIR_MARK) && ACCOUNT_WORDS.has(wordBefore(view, start));
-  if (arrayEnd < 0 && !mayBePair && !mayBeSecret(view, valueStart, label.strength)) return end;
+  if (
+    arrayEnd < 0 &&
+    !mayBePair &&
+    !mayBeSecret(
+      view,
+      valueStart,
+      label.strength,
+      first < start || (view.is(start - 1, BLANK) && view.is(start - 2, ALPHA)),
+    )
+  )
+    return end;
   const strength = strengthOfName(view, start, end, label);
   if (strength === undefined) return end;
   const type = TYPES[strength];
@@ -137,12 +148,13 @@ function isMention(view: View, { everyday, foreign }: Label, nameStart: number, 
 }
 
 /** Most names in code and prose point at nothing of the kind, and are done with before any string is made. */
-function mayBeSecret(view: View, start: number, strength: Strength): boolean {
+function mayBeSecret(view: View, start: number, strength: Strength, hasQualifier: boolean): boolean {
   if (openingQuote(view, start) >= 0 || view.has(start, "&quot;")) return true;
   if (connector.kind === "quoted") return false;
   const end = view.runEnd(start, UNQUOTED, 24);
   if (end - start < SHORTEST[strength]) return view.encodingAt(end) === PERCENT_ENCODED;
-  const needsDigit = connector.kind === "beside" || (strength === "token" && end - start < 12);
+  const needsDigit =
+    connector.kind === "beside" || (strength === "key" && !hasQualifier) || (strength === "token" && end - start < 12);
   return !needsDigit || view.runEnd(start, NOT_DIGIT, end - start) < end || end - start === 24;
 }
 

@@ -31,8 +31,9 @@ export function strengthOfName(
   end: number,
   { strength, everyday }: Label,
 ): Strength | undefined {
-  const rest = view.slice(end, nameEnd(view, end));
-  const last = /(?:[A-Z]?[a-z]+|[A-Z]+)(?=[\d_]*$)/.exec(rest)?.[0].toLowerCase();
+  const restEnd = nameEnd(view, end);
+  const rest = restEnd === end ? "" : view.slice(end, restEnd);
+  const last = rest === "" ? undefined : /(?:[A-Z]?[a-z]+|[A-Z]+)(?=[\d_]*$)/.exec(rest)?.[0].toLowerCase();
   if (last !== undefined && DESCRIBING_WORDS.has(last)) return undefined;
   const qualifier = wordBefore(view, start);
   if (everyday && (last !== undefined || NOT_BEFORE_PASS.has(qualifier))) return undefined;
