@@ -2,7 +2,7 @@ import { isObject, type JsonObject, parseJson, stringifyJson } from "../protocol
 import { print } from "./sources.ts";
 import { assertNoNul, CommandError, causeOf, complain, DONE, FAILED } from "./status.ts";
 
-export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 

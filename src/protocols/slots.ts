@@ -21,7 +21,7 @@ export interface Slot {
  */
 export type Layout = { readonly [key: string]: Layout } | ((value: unknown, path: Path, slots: Slot[]) => void);
 
-export const MAX_DEPTH = 128;
+const MAX_DEPTH = 128;
 
 export function collectSlots(value: unknown, layout: Layout, path: Path, slots: Slot[]): void {
   if (typeof layout === "function") layout(value, path, slots);

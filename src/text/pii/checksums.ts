@@ -1,4 +1,5 @@
 type Digits = Uint8Array;
+const VERHOEFF_STEP = [1, 5, 7, 6, 2, 8, 3, 0, 9, 4];
 
 export function passesLuhn(digits: Digits, count: number): boolean {
   let sum = 0;
@@ -15,8 +16,6 @@ export function mod11CheckDigit(digits: Digits, count: number): number {
   for (let index = 0; index < count; index++) sum += digits[index]! * (count + 1 - index);
   return (11 - (sum % 11)) % 11;
 }
-
-const VERHOEFF_STEP = [1, 5, 7, 6, 2, 8, 3, 0, 9, 4];
 
 export function passesVerhoeff(digits: Digits, count: number): boolean {
   let product = 0;

@@ -21,6 +21,10 @@ const PACKAGE_NAME = byteClass(/[\w-]/);
 const COMPARISON = byteClass(/[=<>~!]/);
 /** Few products count their releases past this. */
 const HIGHEST_MAJOR_VERSION = 30;
+const HEX_OR_COLON = byteClass(/[\da-f:]/i);
+const DOTTED = byteClass(/[\d.]/);
+const MAX_IPV6 = 45;
+const SHORTEST_FULL_IPV6 = 18;
 
 /** The end of four numbers up to 255 joined by dots, or -1. They may still be a version or a constant. */
 export function dottedQuadEnd(view: View, start: number): number {
@@ -58,11 +62,6 @@ export function identifiesHost(view: View, start: number, end: number, context: 
   // The private range fills logs, and is taken for a version only right after the word.
   return !context.isVersion(first === 10 ? 1 : 3);
 }
-
-const HEX_OR_COLON = byteClass(/[\da-f:]/i);
-const DOTTED = byteClass(/[\d.]/);
-const MAX_IPV6 = 45;
-const SHORTEST_FULL_IPV6 = 18;
 
 /**
  * Anchored on a group of four digits and its colon, which every routable address has and times,

@@ -18,6 +18,7 @@ const MOBILE_LAYOUTS: readonly (readonly [country: string, layout: number, first
 ];
 
 const JOINED = byteClass(/[./-]/);
+const EXTENSION_MARKS = ["extension", "ext", "x"];
 
 export function isPhone(view: View, number: DigitGroups, context: NumberContext): boolean {
   const { digitCount } = number;
@@ -159,8 +160,6 @@ function isDate(number: DigitGroups): boolean {
   const [one, two] = [number.groupValue(other), number.groupValue(1)];
   return number.size(other) <= 2 && Math.min(one, two) <= 12 && Math.max(one, two) <= 31;
 }
-
-const EXTENSION_MARKS = ["extension", "ext", "x"];
 
 /** The end of an extension such as `x204` or `ext. 204`, or `end` if there is none. */
 export function extensionEnd(view: View, end: number): number {

@@ -3,6 +3,8 @@ import type { Scanner, Verdict } from "../../core/scanning.ts";
 import type { StageLog } from "./report.ts";
 import type { PassContext, Stage, StageScanner } from "./scanner.ts";
 
+const VERDICT_KEYS = ["text", "blocked", "risk", "findings"];
+
 /** Makes a stage of a user's scanner. */
 export function customScanner(given: Scanner, timeoutMs: number, mayFail: boolean): StageScanner {
   // What a failed stream step had held could not be recovered, so one that may fail sees whole texts.
@@ -83,8 +85,6 @@ class CustomStage implements Stage {
 function isThenable<T>(value: T | Promise<T>): value is Promise<T> {
   return typeof (value as Promise<T> | undefined)?.then === "function";
 }
-
-const VERDICT_KEYS = ["text", "blocked", "risk", "findings"];
 
 /** A mistake such as `false` or `{ block: true }` must not read as "clean". */
 function isVerdict(verdict: Verdict): boolean {

@@ -53,7 +53,6 @@ export const TO_LOWER = Uint8Array.from({ length: 256 }, (_, byte) =>
   String.fromCharCode(byte).toLowerCase().charCodeAt(0),
 );
 
-export const TAB = 0x09;
 export const NEWLINE = 0x0a;
 export const RETURN = 0x0d;
 export const SPACE = 0x20;
@@ -78,6 +77,7 @@ export const BACKSLASH = 0x5c;
 export const CLOSE_BRACKET = 0x5d;
 export const UNDERSCORE = 0x5f;
 export const BACKTICK = 0x60;
+export const PIPE = 0x7c;
 
 /** The index of the lowest set bit, or -1. */
 export function lowestBit(bits: number): number {

@@ -1,4 +1,4 @@
-import { byteClass, DOUBLE_QUOTE, NEWLINE, RETURN, SPACE } from "./bytes.ts";
+import { byteClass, DOUBLE_QUOTE, NEWLINE, PIPE, RETURN, SPACE } from "./bytes.ts";
 import type { Check, Detector, Matches } from "./detector.ts";
 import { keywordDetectors } from "./keywords.ts";
 import type { View } from "./view.ts";
@@ -19,6 +19,7 @@ const IN_LINE = byteClass(/[^\r\n]/);
 const LONGEST_HEADING = 24;
 const LONGEST_HEADER_START = 200;
 const LONGEST_ROW = 2048;
+const PADDING = byteClass(/[ "`]/);
 
 /** Finds the cells under such headings in CSV, tab-separated and Markdown tables. */
 export function columnDetectors(columns: readonly Column[]): Detector[] {
@@ -50,7 +51,7 @@ function delimiterAround(view: View, start: number, end: number): number {
 }
 
 function isProse(view: View, delimiter: number): boolean {
-  return view.at(delimiter) !== 0x7c && view.at(delimiter + 1) === SPACE;
+  return view.at(delimiter) !== PIPE && view.at(delimiter + 1) === SPACE;
 }
 
 /** Reads one row after another, for as long as they have the header's number of cells. */
@@ -72,15 +73,13 @@ function rowCheck(kinds: readonly (Column | undefined)[], delimiter: number): Ch
   };
 }
 
-const PADDING = byteClass(/[ "`]/);
-
 /** Each cell's start and end, without its padding and quotes. */
 function cellsOf(view: View, start: number, end: number, delimiter: number): [number, number][] {
   const { bytes } = view;
   const cells: [number, number][] = [];
   let quoted = false;
   for (let position = start, cellStart = start; position <= end; position++) {
-    if (position < end && bytes[position] === DOUBLE_QUOTE && delimiter !== 0x7c) quoted = !quoted;
+    if (position < end && bytes[position] === DOUBLE_QUOTE && delimiter !== PIPE) quoted = !quoted;
     if (position < end && (quoted || bytes[position] !== delimiter)) continue;
     const to = view.runStart(position, PADDING, position - cellStart);
     cells.push([view.runEnd(cellStart, PADDING, to - cellStart), to]);

@@ -2,6 +2,10 @@ import { byteClass, LETTER, LOWER, NEWLINE, OPEN_PAREN, SPACE, UNSPACED, UPPER, 
 import type { Accept, Literal, LiteralSet } from "./literal-set.ts";
 import type { View } from "./view.ts";
 
+const LABEL_END = byteClass(/[:?=#>A-Za-z\xc0-\xff-]/);
+const MAX_DISTANCE = 64;
+const HINT = byteClass(/[^\n()"'=]/);
+
 /** Whether two letters meet here inside one word. `apiKey` and `APIKey` are two words each. */
 export function insideWord(view: View, position: number): boolean {
   const before = view.at(position - 1);
@@ -21,9 +25,6 @@ const KINDS = LETTER.map((letter, byte) =>
   UPPER[byte] ? CAPITAL : letter ? SMALL : UNSPACED[byte] ? NO_SPACES : OTHER,
 );
 KINDS[NEWLINE] = LINE_FEED;
-
-const LABEL_END = byteClass(/[:?=#>A-Za-z\xc0-\xff-]/);
-const MAX_DISTANCE = 64;
 
 /**
  * The value of the nearest known word among the `maxWords` before `end`. It stays on the line,
@@ -60,8 +61,6 @@ export function nearestWord<Value>(
   }
   return undefined;
 }
-
-const HINT = byteClass(/[^\n()"'=]/);
 
 /** Skips the hint in a form's label, as in "Date of birth (DD/MM/YYYY): …", up to the colon. */
 export function afterHint(view: View, start: number): number {

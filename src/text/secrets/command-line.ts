@@ -1,4 +1,4 @@
-import { ANY, BLANK, byteClass, HYPHEN, NEWLINE, QUOTE, SPACE } from "../search/bytes.ts";
+import { ANY, BLANK, byteClass, HYPHEN, NEWLINE, PIPE, QUOTE, SPACE } from "../search/bytes.ts";
 import { type Detector, shape } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 import { readValue, UNQUOTED } from "./labelled/read-value.ts";
@@ -73,6 +73,6 @@ function endsCommand(view: View, position: number): boolean {
   const byte = view.at(position);
   if (byte === NEWLINE) return !view.has(position - 1, "\\") && !view.has(position - 2, "\\\r");
   return (
-    view.at(position - 1) === SPACE && (byte === 0x7c || view.has(position, "&&")) && !view.is(position + 1, QUOTE)
+    view.at(position - 1) === SPACE && (byte === PIPE || view.has(position, "&&")) && !view.is(position + 1, QUOTE)
   );
 }

@@ -1,4 +1,4 @@
-import { BASE64, byteClass, NEWLINE, UPPER, WHITESPACE } from "../search/bytes.ts";
+import { BASE64, byteClass, SPACE, UPPER, WHITESPACE } from "../search/bytes.ts";
 import { addRun, type Detector, exactly, type Run } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 
@@ -12,19 +12,20 @@ const ARMOUR_HEADER = /^(?:Proc-Type|DEK-Info|Version|Comment|Charset|Hash|Subje
 /** A 16,384-bit RSA key takes 13,000 characters. */
 const OVER_LONG: Run = { type: "PRIVATE_KEY", members: byteClass(/[a-z\d+/=\s]/i), max: 16_384 };
 const SHORTEST_LINE = 16;
+const HEADER_NAME = byteClass(/[A-Za-z:-]/);
 
 /** PEM, OpenSSH and PGP blocks. One that was cut short is masked as far as it goes. */
 export const privateKeyDetector: Detector = {
   trigger: { group: "mark", shapes: [[..."---BEGI"].map(exactly), [..."-- BEGI"].map(exactly)] },
   check(view, anchor, matches) {
     if (!view.has(anchor - 2, "--") || !view.has(anchor + 1, "BEGIN ")) return anchor + 1;
-    if (view.at(anchor) !== 0x2d && view.at(anchor) !== 0x20) return anchor + 1;
-    const bodyStart = boundaryEnd(view, anchor + 1);
+    // The SSH2 form has a space after its dashes, and a match may not start before a space.
+    const isSpaced = view.at(anchor) === SPACE;
+    const bodyStart = isSpaced || view.is(anchor, DASH) ? boundaryEnd(view, anchor + 1) : -1;
     if (bodyStart < 0) return anchor + 1;
-    // A match may not start before a space.
-    const start = view.runStart(anchor + Number(view.is(anchor, DASH)), DASH, 5);
+    const start = isSpaced ? anchor + 1 : view.runStart(anchor + 1, DASH, 5);
     const end = bodyEnd(view, bodyStart, start + OVER_LONG.max);
-    return end === bodyStart ? end : addRun(view, view.is(anchor, DASH) ? start : anchor + 1, end, OVER_LONG, matches);
+    return end === bodyStart ? end : addRun(view, start, end, OVER_LONG, matches);
   },
 };
 
@@ -69,10 +70,8 @@ function bodyEnd(view: View, bodyStart: number, limit: number): number {
   return end;
 }
 
-const HEADER_NAME = byteClass(/[A-Za-z:-]/);
-
 function isLastLine(view: View, gapStart: number, start: number, end: number): boolean {
   const piece = view.slice(start, end);
-  const ownLine = view.slice(gapStart, start).includes(String.fromCharCode(NEWLINE));
+  const ownLine = view.slice(gapStart, start).includes("\n");
   return BASE64[view.at(start)] === 1 && (piece.endsWith("=") || (ownLine && !/^(?:[A-Z]?[a-z]+|\d+)$/.test(piece)));
 }

@@ -14,7 +14,7 @@ export interface KeywordForm {
 export type TokenContext = "secret" | "public" | readonly KeywordForm[];
 
 /** Words that make a random value something other than a secret. */
-export const PUBLIC_WORDS = `id ids uuid guid uid oid hash hashes sha md digest checksum integrity etag fingerprint thumbprint
+const PUBLIC_WORDS = `id ids uuid guid uid oid hash hashes sha md digest checksum integrity etag fingerprint thumbprint
   commit revision rev ref parent tree blob object cursor page next prev previous continuation pagination sync marker
   offset after before nonce trace span request correlation idempotency cache partition public pub address addr txid tx
   transaction contract mint image container volume version build file filename ssh-rsa ed base data h`;
@@ -41,6 +41,7 @@ const SECRET_PATHS = LiteralSet.ofWords<TokenContext>([
   ["reset recover invite invitation verify confirm activate magic token webhook webhooks hook hooks secret", "secret"],
 ]);
 const ASSIGNMENT = byteClass(/[\s"'`:=>]/);
+const HOST = byteClass(/[\w.:@-]/);
 
 export function contextOf(view: View, start: number, inPath: boolean): TokenContext | undefined {
   if (inPath)
@@ -65,8 +66,6 @@ export function contextOf(view: View, start: number, inPath: boolean): TokenCont
 function isBareKey(view: View, labelEnd: number): boolean {
   return /(?:^|[^\w -]|\s\s|\n)\s?keys?$/i.test(view.slice(labelEnd - 7, labelEnd));
 }
-
-const HOST = byteClass(/[\w.:@-]/);
 
 /** Whether the token, which may hold slashes, runs from the end of a host name into a path. */
 export function isInUrlPath(view: View, start: number, end: number): boolean {

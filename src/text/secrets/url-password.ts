@@ -7,7 +7,9 @@ import { looksRandom } from "./randomness.ts";
 import { isStandIn } from "./stand-ins.ts";
 
 const AUTHORITY = byteClass(/[^\s/"'`<>]/);
+const AFTER_HOST = byteClass(/[?,;]/);
 const MAX_AUTHORITY = 512;
+const IN_DSN = byteClass(/[^\s"'`=,;<>{}\x80-\x9f]/);
 
 /** The password of `scheme://user:password@host`, or a token that stands in place of the user. */
 export const urlPasswordDetector: Detector = {
@@ -42,7 +44,7 @@ function readAuthority(view: View, start: number, wholeUrlEncoded: boolean) {
       const afterPort = colon < 0 || /^\d*$|^\$|^\{|\]|:/.test(view.slice(colon + 1, position));
       if (byte !== SLASH || sign >= 0 || afterPort || view.at(position + 1) === SLASH) break;
     }
-    if (sign >= 0 && (byte === 0x3f || byte === 0x2c || byte === 0x3b) && isHostName(view, sign + 1, position)) break;
+    if (sign >= 0 && AFTER_HOST[byte] === 1 && isHostName(view, sign + 1, position)) break;
   }
   return { colon, sign };
 }
@@ -50,8 +52,6 @@ function readAuthority(view: View, start: number, wholeUrlEncoded: boolean) {
 function isHostName(view: View, start: number, end: number): boolean {
   return /^[\w-]+(?:\.[\w-]+)*[.:][\w-]+$/.test(view.slice(start, Math.min(end, start + 80)));
 }
-
-const IN_DSN = byteClass(/[^\s"'`=,;<>{}\x80-\x9f]/);
 
 /** Go's MySQL driver has no scheme: `user:password@tcp(host)/db`. */
 export const dsnPasswordDetector: Detector = {

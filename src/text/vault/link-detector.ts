@@ -47,6 +47,7 @@ interface Syntax {
   /** It is the destination of a link or image, which can load with no click. Only its own syntax ends it. */
   readonly isDestination: boolean;
 }
+const ENCLOSING = byteClass(/["'`|]/);
 
 /**
  * Web links in Markdown, HTML or plain text. It errs toward links that are too long, since a value
@@ -122,8 +123,6 @@ function syntaxBefore(view: View, start: number): Syntax {
           : 0;
   return { closer, spansSpaces: false, isDestination };
 }
-
-const ENCLOSING = byteClass(/["'`|]/);
 
 function readLink(
   view: View,

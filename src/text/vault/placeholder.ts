@@ -5,6 +5,9 @@ import type { Detector } from "../search/detector.ts";
 
 export const SUFFIX_LENGTH = 10;
 export const MIN_KEY_LENGTH = 32;
+const LABEL = byteClass(/[\w\\]/);
+const LONGEST_LABEL = 64;
+const WRITTEN = /^(\\?(?:\[|%5b))?([\w\\]*?)\\?(?:_|%5f)((?:[\da-f]{10})+)(?:\\?(?:\]|%5d))?$/i;
 
 /** Makes the keyed hashes that placeholders end in. */
 export class PlaceholderKey {
@@ -23,9 +26,6 @@ export class PlaceholderKey {
     return createHmac("sha256", this.key).update(`${scope.length}:${scope}${value}`, "utf16le").digest("hex");
   }
 }
-
-const LABEL = byteClass(/[\w\\]/);
-const LONGEST_LABEL = 64;
 
 /** Finds what could be a placeholder, however a model rewrote it. `parsePlaceholder` tells exactly. */
 export const placeholderDetector: Detector = {
@@ -62,8 +62,6 @@ export interface WrittenPlaceholder {
   readonly suffix: string;
   readonly bracketed: boolean;
 }
-
-const WRITTEN = /^(\\?(?:\[|%5b))?([\w\\]*?)\\?(?:_|%5f)((?:[\da-f]{10})+)(?:\\?(?:\]|%5d))?$/i;
 
 export function parsePlaceholder(text: string): WrittenPlaceholder | undefined {
   const [, bracket, label, suffix] = WRITTEN.exec(text) ?? [];

@@ -36,6 +36,14 @@ const NAME_CLOSER = byteClass(/["'`\])*]/);
 const TYPE = byteClass(/[\w<>[\]?&|. ]/);
 const EMPHASIS = byteClass(/\*/);
 const BEFORE_VALUE_FIELD = byteClass(/[\s,]/);
+const ASSIGNING = byteClass(/[?.+]/);
+const BLOCK_SCALAR = byteClass(/[|>-]/);
+const LINE_END = byteClass(/[\r\n]/);
+const COLONS = byteClass(/:/);
+const OPERATOR = byteClass(/[=>]/);
+const NOT_TAG_END = byteClass(/[^>]/);
+const IN_BLOCK = byteClass(/[^}]/);
+
 function found(kind: ConnectorKind, valueStart: number): true {
   connector.kind = kind;
   connector.valueStart = valueStart;
@@ -68,12 +76,6 @@ export function readConnector(view: View, nameStart: number, nameEnd: number, in
   if (view.at(nameStart) === HYPHEN) return view.at(position) !== HYPHEN && found("tight", position);
   return (inProse && readProse(view, position)) || found("beside", position);
 }
-
-const ASSIGNING = byteClass(/[?.+]/);
-const BLOCK_SCALAR = byteClass(/[|>-]/);
-const LINE_END = byteClass(/[\r\n]/);
-const COLONS = byteClass(/:/);
-const OPERATOR = byteClass(/[=>]/);
 
 function readOperator(view: View, start: number, touchesName: boolean): boolean {
   const colonsEnd = view.runEnd(start, COLONS, 3);
@@ -130,9 +132,6 @@ function readValueElement(view: View, start: number): boolean {
   const tag = ["<value>", "<string>"].find((name) => view.has(next, name));
   return tag !== undefined && found("tight", afterOpeningTag(view, next + tag.length));
 }
-
-const NOT_TAG_END = byteClass(/[^>]/);
-const IN_BLOCK = byteClass(/[^}]/);
 
 /** The default of a Terraform variable, or the body of a multipart form field. */
 function readBlock(view: View, nameStart: number, start: number): boolean {

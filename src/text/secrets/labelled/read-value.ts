@@ -1,4 +1,4 @@
-import { ALPHA, BACKSLASH, byteClass, NEWLINE, QUOTE, RETURN, SLASH } from "../../search/bytes.ts";
+import { ALPHA, BACKSLASH, byteClass, COLON, EQUALS, NEWLINE, QUOTE, RETURN, SLASH } from "../../search/bytes.ts";
 import { PERCENT_ENCODED, PLAIN } from "../../search/escapes.ts";
 import type { View } from "../../search/view.ts";
 
@@ -16,6 +16,12 @@ export interface Value {
 const STRING_PREFIX = byteClass(/[bfruBLN@]/);
 const ORDINARY = byteClass(/[^\s"'`&;,<|\x80-\x9f]/);
 const FIELD_NAME = byteClass(/[\w.-]/);
+const WRAPPERS = ["[]byte(", "String::from(", "new String(", "Some(", "SecretStr(", "Buffer.from("];
+const WRAPPER_START = byteClass(/[[SnB]/);
+const LINE = byteClass(/[^\r\n"'`,;#]/);
+/** Google shows an app password as four groups of four letters. */
+const APP_PASSWORD = /^[a-z]{4}(?: [a-z]{4}){3}(?![\w-])/;
+const FEW_WORDS = /^[a-z]+(?: [a-z]+){0,2} [a-z]*\d+\W?$|^[a-z]{4,}(?: [a-z]{4,}){3,5}$/i;
 
 /** Reads a quoted or bare value. `encoded` says that the text around it is percent-encoded. */
 export function readValue(view: View, start: number, encoded: boolean): Value | undefined {
@@ -25,8 +31,6 @@ export function readValue(view: View, start: number, encoded: boolean): Value | 
   return readBare(view, start, encoded);
 }
 
-const WRAPPERS = ["[]byte(", "String::from(", "new String(", "Some(", "SecretStr(", "Buffer.from("];
-
 /** Where the string literal at `start` opens, past a prefix or a wrapper; else -1. */
 export function openingQuote(view: View, start: number): number {
   if (view.is(start, QUOTE)) return start;
@@ -34,12 +38,6 @@ export function openingQuote(view: View, start: number): number {
   const wrapper = view.is(start, WRAPPER_START) ? WRAPPERS.find((name) => view.has(start, name)) : undefined;
   return wrapper !== undefined && view.is(start + wrapper.length, QUOTE) ? start + wrapper.length : -1;
 }
-
-const WRAPPER_START = byteClass(/[[SnB]/);
-const LINE = byteClass(/[^\r\n"'`,;#]/);
-/** Google shows an app password as four groups of four letters. */
-const APP_PASSWORD = /^[a-z]{4}(?: [a-z]{4}){3}(?![\w-])/;
-const FEW_WORDS = /^[a-z]+(?: [a-z]+){0,2} [a-z]*\d+\W?$|^[a-z]{4,}(?: [a-z]{4,}){3,5}$/i;
 
 /** A bare value with spaces in it: an app password, or with `toLineEnd` a passphrase that fills the line. */
 export function readSpacedValue(view: View, start: number, toLineEnd: boolean): Value | undefined {
@@ -93,7 +91,7 @@ function endsBareValue(view: View, position: number, encoded: boolean): boolean 
   if (view.has(position, "&quot;") || view.has(position, "&amp;") || view.has(position, "&&")) return true;
   const nameEnd = view.runEnd(position + 1, FIELD_NAME, 32);
   const next = view.at(nameEnd);
-  return view.is(position + 1, QUOTE) || (view.is(position + 1, ALPHA) && (next === 0x3d || next === 0x3a));
+  return view.is(position + 1, QUOTE) || (view.is(position + 1, ALPHA) && (next === EQUALS || next === COLON));
 }
 
 function withoutClosingPunctuation(text: string): string {

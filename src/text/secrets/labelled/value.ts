@@ -19,6 +19,10 @@ const NOT_SECRET = new Set(
 );
 
 const TRANSLATIONS = new Set(FOREIGN_PASSWORDS.split(/,\s+/).map((word) => foldLiteral(word).bytes));
+/** A call, an index, a member, a generic type or an operator. */
+const EXPRESSION = /^[&*!(]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*(?:$|(?:->)?[([<{])|^[([{]/;
+const ALGORITHM = /^(?:[a-z]+\d?-)+sha-?\d+$/i;
+const ADJECTIVE = /(?:ed|ing|ly|ble|ive|ory|ary|ous|ful|less|tion|ment|ent|ant|al)$/;
 
 export function isDefaultOrKeyword(text: string): boolean {
   const word = text.toLowerCase();
@@ -27,17 +31,13 @@ export function isDefaultOrKeyword(text: string): boolean {
 
 const PATH_OR_URL =
   /^(?:[a-z][a-z\d+]*:\/\/|~?\.{0,2}\/[\w.-]|[A-Za-z]:\\|arn:|urn:|projects\/)|\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|py|js|ts|html?|md|png)$/;
-/** A call, an index, a member, a generic type or an operator. */
-const EXPRESSION = /^[&*!(]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$][\w$]*)*(?:$|(?:->)?[([<{])|^[([{]/;
 const TECHNICAL_TERM =
   /^(?:sha|md|aes|rsa|des|hs|rs|es|pbkdf|argon|base|utf|oauth|ipv|wpa|tls|ssl|x|u?int|float|python|win|2fa|v)[\d.-]+[a-z]{0,3}\d{0,3}$|^\d+(?:\.\d+)+$|^\d+-?[a-z]+$/i;
-const ALGORITHM = /^(?:[a-z]+\d?-)+sha-?\d+$/i;
 /** A constant, emphasis, a regular expression, the end of a bracket, a doc tag, a date or a validation rule. */
 const OTHER_SYNTAX =
   /^0x[\da-f]{1,16}[UL]*$|^\*\w+\*$|\\[wd][+*{]|^[\]})]|^\{@|^\d{4}-\d\d-\d\d|^(?:required|nullable)\|/i;
 const NAMES_A_SECRET =
   /pass(?:word|wd|phrase)?\b|passw|pwd|secret|token|(?<!mon|don|tur|hoc|whis|joc)key\b|credential/i;
-const ADJECTIVE = /(?:ed|ing|ly|ble|ive|ory|ary|ous|ful|less|tion|ment|ent|ant|al)$/;
 
 export interface Setting {
   readonly strength: Strength;
@@ -96,7 +96,8 @@ function isMixed(text: string): boolean {
 }
 
 function isGeneratedKey(text: string, { inConfig, connector }: Setting): boolean {
-  if (connector === "beside" || connector === "quoted" || !looksRandom(text) || !/\d/.test(text)) return false;
+  if (connector === "beside" || connector === "quoted" || !looksRandom(text)) return false;
+  if (!/\d/.test(text) && (text.length < 20 || wordiness(text) >= 0.45)) return false;
   // Maps and caches use ids, hashes and paths as keys.
   return inConfig || !/[\da-f]{8}-[\da-f]{4}-|[a-z]{4}[/_.-]|[/_.-][a-z]{4}/.test(text);
 }
@@ -107,7 +108,11 @@ function isToken(text: string, quoted: boolean, { connector, inConfig }: Setting
   if (TECHNICAL_TERM.test(text) || text.length < 8) return false;
   if (/^\d+$/.test(text)) return text.length >= 12 && (quoted || connector !== "loose");
   if (looksRandom(text)) return /\d/.test(text) || text.length >= 16;
-  return /\d/.test(text) && /[a-z]/i.test(text) && (inConfig || /\d{3}|\d[a-z]+\d/i.test(text));
+  return (
+    /\d/.test(text) &&
+    /[a-z]/i.test(text) &&
+    (inConfig || (/[a-z]/.test(text) && /[A-Z]/.test(text) && wordiness(text) < 0.5) || /\d{3}|\d[a-z]+\d/i.test(text))
+  );
 }
 
 /** A value of words or digits alone needs the strongest setting. */
