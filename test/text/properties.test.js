@@ -154,7 +154,7 @@ test("redact then restore is the identity for personal data", async () => {
     .map(([template, value]) => template.replace("#", value));
   const role = fc.constantFrom("user", "tool");
   const property = fc.asyncProperty(
-    fc.array(fc.oneof(prose, prose, link)).map((parts) => parts.join(" ")),
+    fc.array(fc.oneof(prose, prose, link)).map((parts) => parts.join("\n")),
     role,
     async (text, role) => {
       const run = personal.run();

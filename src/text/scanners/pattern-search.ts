@@ -33,8 +33,9 @@ export class PatternSearch {
   }
 
   push(chunk: string, last: boolean): void {
+    if (this.settled === Number.POSITIVE_INFINITY || (chunk === "" && !last)) return;
     this.text += this.decoded?.push(chunk, last, this.textStart) ?? chunk;
-    this.allowance += 4 * chunk.length;
+    this.allowance += 2 * chunk.length;
     const { text, pattern } = this;
     if (!last && text.length < this.retryLength) return;
     let position = this.resume;
@@ -58,7 +59,7 @@ export class PatternSearch {
     this.resume = open - kept;
     this.text = text.slice(kept);
     this.textStart += kept;
-    this.retryLength = this.text.length > BACK_OFF_LENGTH ? this.text.length * 1.25 : 0;
+    this.retryLength = this.text.length > BACK_OFF_LENGTH ? this.text.length * 2 : 0;
   }
 
   /** Moves the matches that start before `offset` to `into`. */

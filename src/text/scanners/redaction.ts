@@ -51,6 +51,8 @@ class RedactionStage implements Stage {
   private readonly search: Search<Rule>;
   /** A pattern may be meant for the text as written or as decoded, so it runs on both. */
   private readonly patterns: PatternSearch[];
+  /** Patterns are slow, so they get the text only when some of it could be released. */
+  private unsearched = "";
   private readonly textNumber: number;
   /** Spans that have been through `admit`, and wait for the known values before them. */
   private admitted: RuleSpan[] = [];
@@ -81,17 +83,19 @@ class RedactionStage implements Stage {
 
   private feed(chunk: string, last: boolean): string {
     this.rewriter.hold(chunk);
-    for (const pattern of this.patterns) pattern.push(chunk, last);
+    if (this.patterns.length > 0) this.unsearched += chunk;
     let released = "";
     let start = 0;
     for (; start + BLOCK_LENGTH < chunk.length; start += BLOCK_LENGTH) {
-      if (this.search.push(chunk.slice(start, start + BLOCK_LENGTH), false)) released += this.settle();
+      if (this.search.push(chunk.slice(start, start + BLOCK_LENGTH), false)) released += this.settle(last);
     }
-    return this.search.push(start === 0 ? chunk : chunk.slice(start), last) ? released + this.settle() : released;
+    return this.search.push(start === 0 ? chunk : chunk.slice(start), last) ? released + this.settle(last) : released;
   }
 
-  private settle(): string {
+  private settle(last: boolean): string {
     const { search, rewriter } = this;
+    for (const pattern of this.patterns) pattern.push(this.unsearched, last);
+    this.unsearched = "";
     let settled = search.settled;
     for (const pattern of this.patterns) settled = Math.min(settled, pattern.settled);
     for (const pattern of this.patterns) pattern.takeBefore(settled, search.spans);
