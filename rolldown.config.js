@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { defineConfig } from "rolldown";
 import manifest from "./package.json" with { type: "json" };
 
@@ -8,5 +9,6 @@ export default defineConfig({
   input: { index: "src/index.ts", yaml: "src/policy/yaml.ts", cli: "src/cli/main.ts" },
   platform: "node",
   external: (id) => packages.some((name) => id === name || id.startsWith(`${name}/`)),
+  plugins: [{ name: "executable", writeBundle: () => chmodSync("dist/cli.js", 0o755) }],
   output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", cleanDir: true },
 });

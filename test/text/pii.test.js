@@ -27,6 +27,7 @@ const EXAMPLES = {
     "London «020 7946 0958», Paris «01.23.45.67.89», Berlin «030 / 1234567», Tokyo «03-1234-5678».",
     "Sydney «(02) 5550 1234», São Paulo «(11) 91234-5678», Moscow «8 (495) 123-45-67», Budapest «(06 1) 234 5678».",
     "Beijing «138 1234 5678», Mumbai «98765 43210», Madrid «612 34 56 78», abroad «0044 20 7946 0958».",
+    "Ida Moss, «79 56 12 34», Oslo. Use «8123 4567» for the booking.",
     "Call me on «4155550132»",
     "My number is «4155550132»",
     "Phone:\n«358 0594»",
@@ -94,6 +95,7 @@ const LOOK_ALIKES = [
   "order 4155550132, call_id=4155550132, CVE-2026-12345, ISBN 978-3-16-148410-0",
   "123e4567-e89b-12d3-a456-426614174000",
   "Apache License, Version 2.0. A passport is valid for 10 years. The idea was born in 1988.",
+  "The draw was 12 23 34 45, the widths are 2048 4096, and it cost 512 345 678 kr.",
   "12 345 67 890 12 345 678 90",
 ];
 

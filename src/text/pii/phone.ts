@@ -1,4 +1,4 @@
-import { ALNUM, BLANK, byteClass, DIGIT, DOT, NEWLINE } from "../search/bytes.ts";
+import { ALNUM, BLANK, byteClass, DIGIT, DOT, LOWER, NEWLINE, SPACE } from "../search/bytes.ts";
 import type { View } from "../search/view.ts";
 import { type DigitGroups, DOTS, HYPHENS, PARENS, SLASHES, SPACES } from "./digit-groups.ts";
 import type { NumberContext } from "./number-context.ts";
@@ -17,6 +17,9 @@ const MOBILE_LAYOUTS: readonly (readonly [country: string, layout: number, first
   ["Russia", 13322, 73, 89],
 ];
 
+const THOUSANDS = new Set([233, 333, 1333, 2333]);
+const BEFORE_PHONE = byteClass(/[a-z,\xe0-\xff]/);
+const AFTER_PHONE = byteClass(/[.,?!]/);
 const JOINED = byteClass(/[./-]/);
 const EXTENSION_MARKS = ["extension", "ext", "x"];
 
@@ -41,7 +44,7 @@ export function isPhone(view: View, number: DigitGroups, context: NumberContext)
     return false;
   if (isOtherCode(number)) return false;
   if (hasTrunkPrefix(number) || isMobileLayout(number) || isHyphenatedLikePhone(number)) return true;
-  return subject === "unknown" && isEvenlyGrouped(number) && context.hintsAtPhone;
+  return subject === "unknown" && isEvenlyGrouped(number) && (isSpacedLikePhone(view, number) || context.hintsAtPhone);
 }
 
 /** A US postcode, a range of pages, a path, or a decimal with leading zeros. */
@@ -116,6 +119,22 @@ function isHyphenatedLikePhone(number: DigitGroups): boolean {
   if (number.separators !== HYPHENS || groups < 3 || digitCount < 8 || digitCount > 11) return false;
   // 324 is the layout of an SSN, which was not valid if it got here.
   return number.layout !== 324 && number.size(0) <= 3 && isEvenlyGrouped(number);
+}
+
+/**
+ * Many countries dial no leading zero and write `79 56 12 34` or `8123 4567`. So do lists of numbers,
+ * which is why it counts only within a sentence, and not if its groups are round or rising.
+ */
+function isSpacedLikePhone(view: View, number: DigitGroups): boolean {
+  const { groups, digitCount, layout, start, end } = number;
+  if (number.separators !== SPACES || digitCount < 8 || digitCount > 11 || number.digits[0] === 1) return false;
+  if (THOUSANDS.has(layout) || isYear(number, 0) || isYear(number, groups - 1)) return false;
+  const values = Array.from({ length: groups }, (_, group) => number.groupValue(group));
+  const rising = groups > 2 && values.every((value, group) => group === 0 || value > values[group - 1]!);
+  if (rising || values.every((value) => value % 10 === 0 || value % 16 === 0)) return false;
+  const afterWord = view.at(start - 1) === SPACE && view.is(start - 2, BEFORE_PHONE);
+  const beforeWord = view.at(end) === SPACE && view.runEnd(end + 1, LOWER, 2) === end + 3;
+  return afterWord && (beforeWord || (view.is(end, AFTER_PHONE) && !view.is(end + 1, DIGIT)));
 }
 
 /** Groups as people write phone numbers, and not an amount in thousands or a span of years. */
