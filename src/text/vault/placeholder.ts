@@ -1,4 +1,4 @@
-import { createHmac, createSecretKey, type KeyObject, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { SallyportError } from "../../core/errors.ts";
 import { ALNUM, BACKSLASH, byteClass, CLOSE_BRACKET, HEX, OPEN_BRACKET, UNDERSCORE } from "../search/bytes.ts";
 import type { Detector } from "../search/detector.ts";
@@ -11,19 +11,20 @@ const WRITTEN = /^(\\?(?:\[|%5b))?([\w\\]*?)\\?(?:_|%5f)((?:[\da-f]{10})+)(?:\\?
 
 /** Makes the keyed hashes that placeholders end in. */
 export class PlaceholderKey {
-  private readonly key: KeyObject;
+  readonly #key: string;
 
   constructor(key: string = randomBytes(32).toString("hex")) {
     if (typeof key !== "string" || key.length < MIN_KEY_LENGTH) {
       const help = "Make one with: openssl rand -hex 32";
       throw new SallyportError("BAD_KEY", `The placeholder key must be ${MIN_KEY_LENGTH} characters or more. ${help}`);
     }
-    this.key = createSecretKey(key, "utf8");
+    this.#key = hash("sha3-256", key);
   }
 
   digest(scope: string, value: string): string {
-    // UTF-8 would give all lone surrogates the same hash.
-    return createHmac("sha256", this.key).update(`${scope.length}:${scope}${value}`, "utf16le").digest("hex");
+    // SHA-3 cannot be length-extended, so a key in front makes a sound MAC, twice as fast as HMAC.
+    // JSON keeps the two parts apart, and keeps lone surrogates from all hashing alike.
+    return hash("sha3-256", this.#key + JSON.stringify(scope) + JSON.stringify(value));
   }
 }
 
