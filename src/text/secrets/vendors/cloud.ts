@@ -155,8 +155,12 @@ export const CLOUD_FORMATS: readonly VendorFormat[] = [
     type: "AZURE_STORAGE_KEY",
     source: KINGFISHER,
     forms: ["{base64:86}"],
-    keywords: ["azure", "accountkey", "ibmmos", "ibmmosdb"],
-    match: ["for azure, use {base64:86} instead"],
+    keywords: ["azure", "accountkey", "cosmos", "cosmosdb"],
+    match: [
+      "for azure, use {base64:86} instead",
+      "cosmos rejects {base64:86} since Monday",
+      "cosmosdb.init('{base64:86}')",
+    ],
     ignore: ["azure build {hex:8} finished", "etag {base64:86}"],
   },
   {
