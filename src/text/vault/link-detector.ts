@@ -37,6 +37,9 @@ const JSON_PUNCTUATION = byteClass(/[,:}\]]/);
 const HOST = byteClass(/[\w.[\]\xc0-\xff-]/);
 const ORDINARY = byteClass(/[^\s"'`<>()\]|,\x9f]/);
 const ATTRIBUTES = ["src", "href", "srcset", "action", "poster", "data", "background", "style"];
+const attributeLetter = (index: number) =>
+  byteClass(new RegExp(`[${ATTRIBUTES.map((name) => name.at(index)).join("")}]`, "i"));
+const ATTRIBUTE_END = [attributeLetter(-2), attributeLetter(-1)] as const;
 
 /** Where a renderer would take a link to end. */
 interface Syntax {
@@ -60,7 +63,8 @@ export const linkDetector: Detector = {
       shape(ANY, "//"),
       shape(ALPHA, ALPHA, PATH_START),
       shape(ANY, "]("),
-      shape(ALPHA, byteClass(/[cftnr]/i), "="),
+      shape(...ATTRIBUTE_END, "="),
+      shape(...ATTRIBUTE_END, BLANK, byteClass(/[ \t=]/)),
       shape(ANY, "www."),
     ],
   },
@@ -80,8 +84,11 @@ function linkStart(view: View, anchor: number): number {
   if (view.has(anchor, "www.")) return view.is(anchor - 1, HOST) ? -1 : anchor;
   if (view.has(anchor, "](")) return destination(view, anchor + 2);
   if (!view.is(anchor, ALPHA) || !view.is(anchor - 1, ALPHA)) return -1;
-  if (view.at(anchor + 1) === EQUALS) {
-    return followsAttribute(view, anchor + 1) && view.is(anchor + 2, QUOTE) ? destination(view, anchor + 3) : -1;
+  const equals = view.runEnd(anchor + 1, BLANK, 8);
+  if (view.at(equals) === EQUALS) {
+    if (!followsAttribute(view, anchor + 1)) return -1;
+    const value = view.runEnd(equals + 1, BLANK, 8);
+    return destination(view, view.is(value, QUOTE) ? value + 1 : value);
   }
   // A host with no scheme, as in example.com/path.
   if (!view.is(anchor + 1, PATH_START) || view.at(view.runStart(anchor, ALPHA, 16) - 1) !== DOT) return -1;
