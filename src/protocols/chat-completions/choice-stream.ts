@@ -1,7 +1,7 @@
 import type { Run, TextFormat } from "../../guard/run.ts";
 import type { TextStream } from "../../guard/text-stream.ts";
 import { isObject, type JsonObject } from "../json.ts";
-import { type Layout, opaque } from "../slots.ts";
+import { collectSlots, type Layout, opaque, type Slot, schema } from "../slots.ts";
 import { guardOutput, MESSAGE } from "./reply.ts";
 import { SIGNATURES } from "./request.ts";
 
@@ -11,6 +11,17 @@ const REASONING_FIELD = /reason|think/;
 /** Within a tool call, these arrive in pieces. */
 const GROWING_FIELDS = new Set(["arguments", "input"]);
 const CHOICE_FIELDS = new Set(["index", "delta", "logprobs", "finish_reason"]);
+
+/** The strings of a streamed part that `pushText` leaves alone, such as a title beside the text. */
+const besideText: Layout = (value, path, slots) => {
+  const strings: Slot[] = [];
+  collectSlots(value, schema, path, strings);
+  for (const slot of strings) {
+    const name = String(slot.path.findLast((key) => typeof key === "string"));
+    const isSound = path.at(-1) === "audio" && (name === "id" || name === "data");
+    if (!isSound && !TEXT_FIELD.test(name)) slots.push(slot);
+  }
+};
 
 interface HeldText {
   readonly stream: TextStream;
@@ -62,7 +73,8 @@ export class ChoiceStream {
       else if (field === "function_call" && isObject(value)) this.functionCall = join(this.functionCall ?? {}, value);
       else if (field === "audio" || (TEXT_FIELD.test(field) && MESSAGE[field] !== opaque && !(field in SIGNATURES))) {
         delta[field] = this.pushText(field, field, value, (piece) => ({ [field]: piece }));
-        streamed[field] = opaque;
+        streamed[field] = besideText;
+        unread ||= typeof value === "object" && value !== null;
       } else {
         delta[field] = value;
         unread ||= value !== null && field !== "role";
