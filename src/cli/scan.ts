@@ -1,8 +1,8 @@
 import { SallyportError } from "../core/errors.ts";
 import { ROLES } from "../core/finding.ts";
+import type { JsonObject } from "../core/object.ts";
 import type { Guard } from "../guard/guard.ts";
 import type { Run } from "../guard/run.ts";
-import type { JsonObject } from "../protocols/json.ts";
 import { answerLines } from "./json-lines.ts";
 import { loadGuard, type PolicyFlags } from "./load-guard.ts";
 import { forEachSource, print } from "./sources.ts";

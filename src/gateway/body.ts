@@ -1,4 +1,5 @@
-import { isObject, type JsonObject, parseJson } from "../protocols/json.ts";
+import { isObject, type JsonObject } from "../core/object.ts";
+import { parseJson } from "../protocols/json.ts";
 
 export const MAX_BODY_BYTES = 32 * 1024 * 1024;
 

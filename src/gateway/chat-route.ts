@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from "node:http";
+import type { JsonObject } from "../core/object.ts";
 import type { Guard } from "../guard/guard.ts";
 import { guardMiddleware } from "../guard/guard-middleware.ts";
 import { wrapModel } from "../guard/middleware.ts";
 import { chatCompletions } from "../protocols/chat-completions/index.ts";
-import { type JsonObject, stringifyJson } from "../protocols/json.ts";
+import { stringifyJson } from "../protocols/json.ts";
 import { MAX_BODY_BYTES, parseObject, readBody } from "./body.ts";
 import { errorBody, HttpError, toHttpError } from "./http-error.ts";
 import { type Exchange, type Upstream, UpstreamRefusal } from "./upstream.ts";

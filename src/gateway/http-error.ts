@@ -1,5 +1,5 @@
 import { type ErrorCode, SallyportError } from "../core/errors.ts";
-import type { JsonObject } from "../protocols/json.ts";
+import type { JsonObject } from "../core/object.ts";
 
 /** A request that the gateway turns away itself. */
 export class HttpError extends Error {

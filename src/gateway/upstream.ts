@@ -2,8 +2,9 @@ import type { IncomingHttpHeaders } from "node:http";
 import { createParser } from "eventsource-parser";
 import { type Dispatcher, Pool } from "undici";
 import { SallyportError } from "../core/errors.ts";
+import type { JsonObject } from "../core/object.ts";
 import type { CallContext, Model } from "../guard/middleware.ts";
-import { type JsonObject, stringifyJson } from "../protocols/json.ts";
+import { stringifyJson } from "../protocols/json.ts";
 import { MAX_BODY_BYTES, parseObject, readBody } from "./body.ts";
 import { forwardable } from "./headers.ts";
 
@@ -32,7 +33,7 @@ export class UpstreamRefusal extends Error {
 const failure = (what: string): SallyportError => new SallyportError("UPSTREAM_FAILED", `The upstream ${what}.`);
 
 function asFailure(error: unknown, what: string): Error {
-  if (error instanceof SallyportError || error instanceof UpstreamRefusal) return error;
+  if (error instanceof SallyportError) return error;
   const { code, name } = error as NodeJS.ErrnoException;
   return failure(`${what} (${code ?? name})`);
 }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { isObject } from "../core/object.ts";
 import { Pattern } from "../text/scanners/pattern.ts";
 import { PRESETS } from "./presets.ts";
 import { PolicyError, type Problem, problemOf, suggest } from "./problems.ts";
@@ -14,7 +15,7 @@ export function resolvePolicy(policy: unknown): ResolvedPolicy {
     throw new PolicyError([{ path: [], message: `There is no such preset. ${suggest(policy, PRESET_NAMES)}` }]);
   }
   const given = typeof policy === "string" ? { extends: policy } : policy;
-  if (!isMap(given)) throw new PolicyError([{ path: [], message: "A policy must be a map of keys and values." }]);
+  if (!isObject(given)) throw new PolicyError([{ path: [], message: "A policy must be a map of keys and values." }]);
   const preset = isPresetName(given.extends) ? PRESETS[given.extends] : {};
   const result = v.safeParse(policySchema, merge(preset, given));
   const problems = result.success
@@ -28,13 +29,9 @@ export function resolvePolicy(policy: unknown): ResolvedPolicy {
   return result.output;
 }
 
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Maps are merged key by key. Anything else replaces what the preset has. */
 function merge(base: unknown, given: unknown): unknown {
-  if (!isMap(base) || !isMap(given)) return given === undefined ? base : given;
+  if (!isObject(base) || !isObject(given)) return given === undefined ? base : given;
   return Object.fromEntries(Object.keys({ ...base, ...given }).map((key) => [key, merge(base[key], given[key])]));
 }
 

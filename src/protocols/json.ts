@@ -1,11 +1,5 @@
 import { parse, stringify } from "lossless-json";
 
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 const MAY_HOLD_BIG_INTEGER = /[:,[]\s{0,40}-?\d{16}/;
 
 /** As `JSON.parse`, but an integer that a number would round, such as a seed, becomes a bigint. */

@@ -1,8 +1,9 @@
 import { SallyportError } from "../core/errors.ts";
+import { isObject } from "../core/object.ts";
 import type { ScanResult } from "../core/scanning.ts";
 import type { TextFormat } from "../guard/run.ts";
 import { formatPath } from "../policy/problems.ts";
-import { isObject, parseJson, stringifyJson } from "./json.ts";
+import { parseJson, stringifyJson } from "./json.ts";
 
 export type Path = readonly (string | number)[];
 

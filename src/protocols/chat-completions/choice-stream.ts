@@ -1,8 +1,8 @@
+import { isObject, type JsonObject } from "../../core/object.ts";
 import type { Run, TextFormat } from "../../guard/run.ts";
 import type { TextStream } from "../../guard/text-stream.ts";
-import { isObject, type JsonObject } from "../json.ts";
 import { collectSlots, type Layout, opaque, type Slot, schema } from "../slots.ts";
-import { guardOutput, MESSAGE } from "./reply.ts";
+import { guardOutput, hasMasked, MESSAGE } from "./reply.ts";
 import { SIGNATURES } from "./request.ts";
 
 /** Fields of a delta that hold a piece of a longer text, under the names that servers give them. */
@@ -92,7 +92,7 @@ export class ChoiceStream {
       const { stream, asDelta } = this.texts.get(key)!;
       this.texts.delete(key);
       const text = await stream.end();
-      this.masked ||= stream.result.report.some(({ redacted }) => redacted > 0);
+      this.masked ||= hasMasked(stream.result);
       if (text !== "") deltas.push(asDelta(text));
     }
     return deltas;

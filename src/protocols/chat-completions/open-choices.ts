@@ -1,5 +1,5 @@
+import type { JsonObject } from "../../core/object.ts";
 import type { Run, TextFormat } from "../../guard/run.ts";
-import type { JsonObject } from "../json.ts";
 import { ChoiceStream } from "./choice-stream.ts";
 import { isBlock } from "./reply.ts";
 

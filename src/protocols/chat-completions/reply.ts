@@ -1,6 +1,7 @@
 import { SallyportError } from "../../core/errors.ts";
+import { isObject, type JsonObject } from "../../core/object.ts";
+import type { ScanResult } from "../../core/scanning.ts";
 import type { Run, TextFormat } from "../../guard/run.ts";
-import { isObject, type JsonObject } from "../json.ts";
 import { collectSlots, guardSlots, type Layout, opaque, type Slot } from "../slots.ts";
 import { FUNCTION_CALL, SIGNATURES, TOOL_CALL } from "./request.ts";
 
@@ -33,6 +34,16 @@ export function isBlock(error: unknown): error is SallyportError {
   return error instanceof SallyportError && error.code === "BLOCKED";
 }
 
+export function hasMasked({ report }: Pick<ScanResult, "report">): boolean {
+  return report.some(({ redacted }) => redacted > 0);
+}
+
+export function assertChoices(choices: unknown, owner: string): asserts choices is JsonObject[] {
+  if (!Array.isArray(choices) || !choices.every(isObject)) {
+    throw new SallyportError("UPSTREAM_FAILED", `${owner}'s "choices" is not a list of objects.`);
+  }
+}
+
 /** Guards the text in part of a reply. `onMask` is called if anything that the model wrote is masked. */
 export function guardOutput<T>(
   run: Run,
@@ -45,7 +56,7 @@ export function guardOutput<T>(
   collectSlots(value, layout, [], slots);
   return guardSlots(value, slots, async ({ text, format, path }) => {
     const result = await run.output(text, { format: path.at(-1) === "content" ? content : format });
-    if (result.report.some(({ redacted }) => redacted > 0)) onMask?.();
+    if (hasMasked(result)) onMask?.();
     return result;
   });
 }
@@ -54,9 +65,7 @@ export async function guardReply<Reply extends object>(run: Run, reply: Reply, r
   const { choices } = reply as JsonObject;
   const envelope = await guardOutput(run, reply, ENVELOPE);
   if (choices === undefined || choices === null) return envelope;
-  if (!Array.isArray(choices) || !choices.every(isObject)) {
-    throw new SallyportError("UPSTREAM_FAILED", 'The reply\'s "choices" is not a list of objects.');
-  }
+  assertChoices(choices, "The reply");
   const guarded: JsonObject[] = [];
   for (const choice of choices) guarded.push(await guardChoice(run, choice, contentFormat(request)));
   return { ...envelope, choices: guarded };

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { SallyportError } from "../../core/errors.ts";
 import type { Role } from "../../core/finding.ts";
+import { isObject, type JsonObject } from "../../core/object.ts";
 import type { Run } from "../../guard/run.ts";
-import { isObject, type JsonObject } from "../json.ts";
 import { collectSlots, guardSlots, json, type Layout, opaque, type Slot, schema } from "../slots.ts";
 
 const DATA_URL = /^data:[^,]{0,200},/i;

@@ -1,8 +1,7 @@
-import { SallyportError } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/object.ts";
 import type { Run } from "../../guard/run.ts";
-import { isObject, type JsonObject } from "../json.ts";
 import { OpenChoices } from "./open-choices.ts";
-import { contentFormat, ENVELOPE, guardOutput } from "./reply.ts";
+import { assertChoices, contentFormat, ENVELOPE, guardOutput } from "./reply.ts";
 
 /** If `chunks` throws or brings an error, nothing that is held is released. */
 export async function* guardStream(
@@ -21,9 +20,7 @@ export async function* guardStream(
       yield { error: chunk.error };
       return;
     }
-    if (!Array.isArray(choices) || !choices.every(isObject)) {
-      throw new SallyportError("UPSTREAM_FAILED", 'A chunk\'s "choices" is not a list of objects.');
-    }
+    assertChoices(choices, "A chunk");
     const released: JsonObject[] = [];
     for (const choice of choices) await reply.push(choice, released);
     if (choices.length > 0) last = chunk;

@@ -1,4 +1,4 @@
-import { ALNUM, ALPHA, byteClass, DIGIT, TO_LOWER, ZERO } from "../search/bytes.ts";
+import { ALNUM, ALPHA, byteClass, DIGIT, letterPair, TO_LOWER, ZERO } from "../search/bytes.ts";
 import { type Detector, shape } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 
@@ -23,11 +23,10 @@ const COUNTRIES_BY_LENGTH: Readonly<Record<number, string>> = {
   33: "RU",
 };
 
-const countryKey = (first: number, second: number): number => ((first & 31) << 5) | (second & 31);
 const LENGTHS = new Uint8Array(1024);
 for (const [length, countries] of Object.entries(COUNTRIES_BY_LENGTH)) {
   for (const country of countries.split(" ")) {
-    LENGTHS[countryKey(country.charCodeAt(0), country.charCodeAt(1))] = Number(length);
+    LENGTHS[letterPair(country.charCodeAt(0), country.charCodeAt(1))] = Number(length);
   }
 }
 
@@ -40,7 +39,7 @@ export const ibanDetector: Detector = {
   check(view, anchor, matches) {
     const start = anchor - 1;
     if (view.is(start - 1, ALNUM) || view.runEnd(start, ALPHA, 3) !== start + 2) return anchor + 1;
-    const length = LENGTHS[countryKey(view.at(start), view.at(anchor))]!;
+    const length = LENGTHS[letterPair(view.at(start), view.at(anchor))]!;
     if (length === 0 || view.runEnd(start + 2, DIGIT, 2) !== start + 4) return anchor + 1;
     let remainder = 0;
     let end = start + 4;

@@ -75,7 +75,7 @@ function subjectBefore(view: View, start: number, maxWords: number): Subject {
   return subject === "phoning" ? "phone" : subject;
 }
 
-/** The words around one number, each looked for at most once. */
+/** The words around one number. Its subject is looked for at most once. */
 export class NumberContext {
   private view!: View;
   private start = 0;

@@ -45,8 +45,11 @@ export const LETTER_OR_DIGIT = byteClass(/[A-Za-z\d\xc0-\xff]/);
 export const UNSPACED = byteClass(/[\x80-\x9d]/);
 export const BLANK = byteClass(/[ \t]/);
 export const WHITESPACE = byteClass(/[ \t\r\n]/);
+export const LINE_END = byteClass(/[\r\n]/);
+export const IN_LINE = byteClass(/[^\r\n]/);
 export const QUOTE = byteClass(/["'`]/);
 export const BASE64 = byteClass(/[a-z\d+/]/i);
+export const BASE64_PADDING = byteClass(/=/);
 export const BASE64URL = byteClass(/[\w-]/);
 
 export const TO_LOWER = Uint8Array.from({ length: 256 }, (_, byte) =>
@@ -78,6 +81,11 @@ export const CLOSE_BRACKET = 0x5d;
 export const UNDERSCORE = 0x5f;
 export const BACKTICK = 0x60;
 export const PIPE = 0x7c;
+
+/** An index below 1,024 for two ASCII letters, in either case. */
+export function letterPair(first: number, second: number): number {
+  return ((first & 31) << 5) | (second & 31);
+}
 
 /** The index of the lowest set bit, or -1. */
 export function lowestBit(bits: number): number {

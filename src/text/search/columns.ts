@@ -1,4 +1,4 @@
-import { byteClass, DOUBLE_QUOTE, NEWLINE, PIPE, RETURN, SPACE } from "./bytes.ts";
+import { byteClass, DOUBLE_QUOTE, IN_LINE, NEWLINE, PIPE, RETURN, SPACE } from "./bytes.ts";
 import type { Check, Detector, Matches } from "./detector.ts";
 import { keywordDetectors } from "./keywords.ts";
 import type { View } from "./view.ts";
@@ -15,7 +15,6 @@ export interface Column {
 
 const DELIMITER = byteClass(/[,;|\t]/);
 const IN_HEADING = byteClass(/[\w "#.-]/);
-const IN_LINE = byteClass(/[^\r\n]/);
 const LONGEST_HEADING = 24;
 const LONGEST_HEADER_START = 200;
 const LONGEST_ROW = 2048;

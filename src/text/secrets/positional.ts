@@ -1,11 +1,9 @@
-import { BLANK, type ByteClass, byteClass, QUOTE } from "../search/bytes.ts";
-import { keywordDetectors } from "../search/keywords.ts";
+import { BLANK, type ByteClass, byteClass, IN_LINE, QUOTE } from "../search/bytes.ts";
+import { type Keyword, keywordDetectors } from "../search/keywords.ts";
 import { isSecretValue } from "./labelled/value.ts";
 
 /** A place where a password goes with no name. `form` is what follows the keyword, with the password in a group. */
-interface Idiom {
-  readonly spelling: string;
-  readonly joinsBefore?: boolean;
+interface Idiom extends Keyword {
   /** What must come right after the keyword, so that most uses of the word cost nothing more. */
   readonly next: ByteClass;
   readonly form: RegExp;
@@ -30,13 +28,12 @@ const IDIOMS: readonly Idiom[] = [
   { spelling: "oracle", next: byteClass(/:/), form: /^:(?:thin|oci):\w+\/(?<password>[^\s@]+)@/d },
 ];
 
-const LINE = byteClass(/[^\r\n]/);
 const LONGEST = 200;
 
 /** Passwords given by position: to a call that logs in, through a pipe, or in an Oracle address. */
 export const positionalPasswordDetectors = keywordDetectors(IDIOMS, (view, _, end, { next, form }, matches) => {
   if (!view.is(end, next)) return end;
-  const lineEnd = view.runEnd(end, LINE, LONGEST);
+  const lineEnd = view.runEnd(end, IN_LINE, LONGEST);
   const found = form.exec(view.slice(end, lineEnd));
   const text = found?.groups?.password;
   if (text === undefined) return end;

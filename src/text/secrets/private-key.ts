@@ -1,10 +1,9 @@
-import { BASE64, byteClass, SPACE, UPPER, WHITESPACE } from "../search/bytes.ts";
+import { BASE64, BASE64_PADDING, byteClass, SPACE, UPPER, WHITESPACE } from "../search/bytes.ts";
 import { addRun, type Detector, exactly, type Run } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 
 const TITLE = byteClass(/[A-Z\d ]/);
 const DASH = byteClass(/-/);
-const PADDING = byteClass(/=/);
 const REST_OF_LINE = byteClass(/[^\n]/);
 /** What joins the lines of a key in files, in string literals, and in numbered, quoted or diffed listings. */
 const BETWEEN_LINES = byteClass(/[\s"'`+,\\#>|*:\x9f]/);
@@ -56,7 +55,7 @@ function bodyEnd(view: View, bodyStart: number, limit: number): number {
       position = view.runEnd(position, REST_OF_LINE, 120);
       continue;
     }
-    const pieceEnd = view.runEnd(view.runEnd(dashesEnd, BASE64, Math.max(limit - dashesEnd, 1)), PADDING, 2);
+    const pieceEnd = view.runEnd(view.runEnd(dashesEnd, BASE64, Math.max(limit - dashesEnd, 1)), BASE64_PADDING, 2);
     if (pieceEnd === dashesEnd) break;
     // The next field of a JSON object.
     if (view.has(pieceEnd, '":')) break;

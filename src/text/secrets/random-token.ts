@@ -1,4 +1,4 @@
-import { ALNUM, ALPHA, byteClass, DIGIT, DOT, QUOTE } from "../search/bytes.ts";
+import { ALNUM, ALPHA, BASE64_PADDING, byteClass, DIGIT, DOT, QUOTE } from "../search/bytes.ts";
 import { type Check, type Detector, type Matches, REACH_BACK } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
 import { wordiness } from "./randomness.ts";
@@ -9,7 +9,6 @@ import { matchWeaklyMarkedKey } from "./vendor-keys.ts";
 const TOKEN = byteClass(/[\w+/-]/);
 const SEGMENT = byteClass(/[\w+-]/);
 const DOTTED = byteClass(/[\w.-]/);
-const PADDING = byteClass(/=/);
 const SHORTEST_WEAKLY_MARKED = 16;
 const SHORTEST_NAMED = 20;
 /** Anything longer is data, such as an image. */
@@ -40,7 +39,7 @@ export const randomTokenDetector: Detector = {
     }
     const type = end - start < SHORTEST_NAMED ? undefined : classifyToken(view, start, end, inPath);
     if (type === undefined) return end;
-    end = view.runEnd(withRandomSegments(view, end), PADDING, 2);
+    end = view.runEnd(withRandomSegments(view, end), BASE64_PADDING, 2);
     matches.add(withRandomSegmentsBefore(view, start, anchor - REACH_BACK), end, type);
     matches.continueWith(nextInList(end - start, type));
     return end;

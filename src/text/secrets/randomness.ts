@@ -1,13 +1,11 @@
 import { wordlist } from "@scure/bip39/wordlists/english.js";
-import { ALNUM, ALPHA, DIGIT, LOWER, UPPER } from "../search/bytes.ts";
-
-const pairIndex = (first: number, second: number): number => ((first & 31) << 5) | (second & 31);
+import { ALNUM, ALPHA, DIGIT, LOWER, letterPair, UPPER } from "../search/bytes.ts";
 
 /** How often each pair of letters occurs in English, taken from a word list that we load anyway. */
 const PAIR_COUNTS = new Uint16Array(1024);
 for (const word of wordlist) {
   for (let index = 1; index < word.length; index++) {
-    PAIR_COUNTS[pairIndex(word.charCodeAt(index - 1), word.charCodeAt(index))]!++;
+    PAIR_COUNTS[letterPair(word.charCodeAt(index - 1), word.charCodeAt(index))]!++;
   }
 }
 const COMMON_PAIR = 3;
@@ -29,7 +27,7 @@ export function wordiness(text: string): number {
       continue;
     }
     pairs++;
-    if (ALPHA[first] === 1 && ALPHA[second] === 1 && PAIR_COUNTS[pairIndex(first, second)]! >= COMMON_PAIR) wordy++;
+    if (ALPHA[first] === 1 && ALPHA[second] === 1 && PAIR_COUNTS[letterPair(first, second)]! >= COMMON_PAIR) wordy++;
   }
   return pairs === 0 ? 0 : wordy / pairs;
 }

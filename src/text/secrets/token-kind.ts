@@ -1,4 +1,4 @@
-import { ALNUM, BASE64, BLANK, byteClass, DOT, HEX, NEWLINE, SLASH } from "../search/bytes.ts";
+import { ALNUM, BASE64, BLANK, DOT, HEX, LINE_END, NEWLINE, SLASH } from "../search/bytes.ts";
 import type { View } from "../search/view.ts";
 import { wordiness } from "./randomness.ts";
 import { isStandInKey } from "./stand-ins.ts";
@@ -7,7 +7,6 @@ import { matchParts } from "./vendors/template.ts";
 import { walletKeyKind } from "./wallet-key.ts";
 
 const SHORTEST_ALONE = 32;
-const LINE_END = byteClass(/[\r\n]/);
 /** Object ids of well-known APIs, integrity values, content addresses and SSH public keys. */
 const PUBLIC_PREFIX =
   /^(?:(?:call|toolu|srvtoolu|msg|msgbatch|req|resp|rs|fc|asst|thread|run|step|vs|batch|org|proj|user|sess|cus|pi|ch|sub|evt|price|prod|acct|in|txn|pm|cs|dpl|prj|team|id)_|(?:chatcmpl|cmpl|file|ftjob|org|sha\d+|md5)-|AAAA[BCEG]\w{4}|Qm\w{44}$|baf[ky]|bc1|tb1|\/nix\/|MI[IG][A-Z]|MFkw)/;

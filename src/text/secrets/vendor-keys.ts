@@ -1,4 +1,4 @@
-import { ALNUM, ANY, type ByteClass, byteClass, DOT, LOWER, NOT_ALNUM } from "../search/bytes.ts";
+import { ALNUM, ANY, BASE64_PADDING, type ByteClass, DOT, LOWER, NOT_ALNUM } from "../search/bytes.ts";
 import { addRun, type Detector, exactly, type Matches, type Shape } from "../search/detector.ts";
 import { LiteralSet } from "../search/literal-set.ts";
 import type { View } from "../search/view.ts";
@@ -34,7 +34,6 @@ const infixes = new LiteralSet<Form>();
 for (const form of FORMS)
   (isWeak(form) ? weakPrefixes : form.before.length === 0 ? prefixes : infixes).add(form.marker, form);
 
-const PADDING = byteClass(/=/);
 const LONGEST_WORD = 24;
 
 /** The longest key at one anchor. `longestAt` offers every form to `consider`, which accepts none. */
@@ -90,7 +89,7 @@ function report(view: View, matches: Matches): number {
   if (isStandInKey(view.slice(bodyStart, best.end))) return best.end - bodyStart > 96 ? best.end - 64 : start;
   if (overLong) return addRun(view, start, best.end, { type, members: last.members, max: LONGEST_PART }, matches);
   const padded = typeof last === "object" && last.members === ALPHABETS.base64;
-  let end = padded ? view.runEnd(best.end, PADDING, 2) : best.end;
+  let end = padded ? view.runEnd(best.end, BASE64_PADDING, 2) : best.end;
   while (view.at(end - 1) === DOT) end--;
   matches.add(start, end, type);
   return end;

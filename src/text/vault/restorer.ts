@@ -56,7 +56,6 @@ export class Restorer {
     const recalled = link !== undefined && unmasked ? memory.recall(text) : undefined;
     if (link !== undefined && recalled !== undefined && placeholders.every((each) => contains(link, each))) {
       for (const { entry } of placeholders) this.log.report(entry.scanner).restored++;
-      // The rest of the link is written as the model wrote it, and so needs no more escapes than it has.
       const original = this.context.encode?.(recalled.original) ?? recalled.original;
       return [{ start: link.start, end: link.start + recalled.length, text: original }];
     }

@@ -7,6 +7,7 @@ import {
   GREATER_THAN,
   HYPHEN,
   LESS_THAN,
+  LINE_END,
   NEWLINE,
   OPEN_PAREN,
   QUOTE,
@@ -38,7 +39,6 @@ const EMPHASIS = byteClass(/\*/);
 const BEFORE_VALUE_FIELD = byteClass(/[\s,]/);
 const ASSIGNING = byteClass(/[?.+]/);
 const BLOCK_SCALAR = byteClass(/[|>-]/);
-const LINE_END = byteClass(/[\r\n]/);
 const COLONS = byteClass(/:/);
 const OPERATOR = byteClass(/[=>]/);
 const NOT_TAG_END = byteClass(/[^>]/);
