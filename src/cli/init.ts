@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { isPresetName } from "../policy/resolve.ts";
 import { PRESET_NAMES } from "../policy/schema.ts";
-import { POLICY_FILE, type PolicyFlags } from "./load-guard.ts";
+import { POLICY_FILE, type PolicyFlags } from "./load-policy.ts";
 import { CommandError, causeOf, DONE } from "./status.ts";
 
 export function init({ policy: preset = "default", shadow }: PolicyFlags): number {

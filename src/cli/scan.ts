@@ -4,7 +4,8 @@ import type { JsonObject } from "../core/object.ts";
 import type { Guard } from "../guard/guard.ts";
 import type { Run } from "../guard/run.ts";
 import { answerLines } from "./json-lines.ts";
-import { loadGuard, type PolicyFlags } from "./load-guard.ts";
+import { loadGuard } from "./load-guard.ts";
+import type { PolicyFlags } from "./load-policy.ts";
 import { forEachSource, print } from "./sources.ts";
 import { assertNoNul, BLOCKED, CommandError, complain, DONE } from "./status.ts";
 

@@ -1,5 +1,6 @@
 import { startGateway } from "../gateway/server.ts";
-import { loadGuard, type PolicyFlags } from "./load-guard.ts";
+import { loadGuard } from "./load-guard.ts";
+import type { PolicyFlags } from "./load-policy.ts";
 import { CommandError, causeOf, DONE } from "./status.ts";
 
 export async function serve(flags: PolicyFlags & { port: string; upstream: string }): Promise<number> {

@@ -17,6 +17,8 @@ export interface StackCode {
   countTokens?: (text: string) => number;
 }
 
+export const STACK_OPTION_NAMES: readonly (keyof StackCode)[] = ["scanners", "countTokens"];
+
 const BUILT_IN_IDS = ["invisible", "pii", "secrets", "regex", "banSubstrings", "banTopics", "tokenLimit"];
 
 export function buildStack(policy: ResolvedPolicy, { scanners: own = [], countTokens }: StackCode): Stack {

@@ -5,7 +5,7 @@ import type { Policy, PresetName, ResolvedPolicy } from "../policy/schema.ts";
 import type { Stack } from "../text/scanners/stack.ts";
 import { PlaceholderKey } from "../text/vault/placeholder.ts";
 import { Vault } from "../text/vault/vault.ts";
-import { buildStack, type StackCode } from "./build-stack.ts";
+import { buildStack, STACK_OPTION_NAMES, type StackCode } from "./build-stack.ts";
 import { assertText, Run, type RunOptions } from "./run.ts";
 
 export interface GuardOptions extends StackCode {
@@ -16,7 +16,7 @@ export interface GuardOptions extends StackCode {
   key?: string;
 }
 
-const OPTION_NAMES = ["key", "scanners", "countTokens"];
+const OPTION_NAMES = ["key", ...STACK_OPTION_NAMES];
 
 /** A policy, ready to use. Make one and share it: it holds nothing about any conversation. */
 export class Guard {

@@ -1,0 +1,41 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createGuard } from "../guard/guard.ts";
+import { suggest } from "../policy/problems.ts";
+import { isPresetName } from "../policy/resolve.ts";
+import { type Policy, PRESET_NAMES } from "../policy/schema.ts";
+import { assertNoNul, CommandError, causeOf, complain } from "./status.ts";
+
+export const POLICY_FILE = "sallyport.yaml";
+
+export interface PolicyFlags {
+  policy?: string;
+  shadow?: boolean;
+}
+
+export async function loadPolicy({ policy: source = defaultSource(), shadow }: PolicyFlags): Promise<Policy> {
+  const policy = isPresetName(source) ? { extends: source } : await readPolicy(source);
+  return shadow ? { ...policy, mode: "shadow" } : policy;
+}
+
+function defaultSource(): string {
+  if (!existsSync(POLICY_FILE)) return "default";
+  // A policy can switch scanners off, so one that nobody asked for is never used in silence.
+  complain(`using the policy in ${POLICY_FILE}`);
+  return POLICY_FILE;
+}
+
+async function readPolicy(file: string): Promise<Policy> {
+  const { parsePolicy } = await import("../policy/yaml.ts");
+  return parsePolicy(readText(file), file, createGuard);
+}
+
+function readText(file: string): string {
+  try {
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
+    assertNoNul(text);
+    return text;
+  } catch (error) {
+    const help = existsSync(file) || /[./\\]/.test(file) ? "" : ` Nor is it a preset. ${suggest(file, PRESET_NAMES)}`;
+    throw new CommandError(`Cannot read the policy ${file}: ${causeOf(error)}.${help}`);
+  }
+}
