@@ -1,5 +1,5 @@
+import { parseJson, stringifyJson } from "../core/json.ts";
 import { isObject, type JsonObject } from "../core/object.ts";
-import { parseJson, stringifyJson } from "../protocols/json.ts";
 import { print } from "./sources.ts";
 import { assertNoNul, CommandError, causeOf, complain, DONE, FAILED } from "./status.ts";
 

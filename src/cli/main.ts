@@ -4,7 +4,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { causeOf, complain, DONE, FAILED } from "./status.ts";
 
 const program = new Command("sallyport")
-  .description("Keeps personal data and secrets from language models.")
+  .description("Keeps personal data and secrets from language models, and inspects their tool calls.")
   .version(manifest.version)
   .exitOverride();
 
@@ -32,6 +32,12 @@ command("scan", "Print files or standard input, redacted")
   .option("--jsonl", "read lines of {id, text, role?} and print lines of {id, text, blocked, findings}")
   .action(async (files, flags) => {
     process.exitCode = await (await import("./scan.ts")).scan(files, flags);
+  });
+
+command("check", "Judge tool calls, one JSON line each")
+  .argument("[files...]", "lines of {id, tool, input, runId?}; - is standard input")
+  .action(async (files, flags) => {
+    process.exitCode = await (await import("./check.ts")).check(files, flags);
   });
 
 command("init", "Write a commented sallyport.yaml").action(async (flags) => {

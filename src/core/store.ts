@@ -5,7 +5,7 @@ export const RECORD_KINDS = {
   spend: "lasting",
   rate: "lasting",
   mark: "lasting",
-  vault: "lasting",
+  vault: "forgettable",
 } as const;
 export type RecordKind = keyof typeof RECORD_KINDS;
 

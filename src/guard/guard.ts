@@ -1,12 +1,18 @@
+import { Airlock, type ToolCoverage } from "../airlock/airlock.ts";
+import type { ToolDefinition } from "../core/decision.ts";
 import type { Finding } from "../core/finding.ts";
+import { MemoryStore } from "../core/memory-store.ts";
+import type { Store } from "../core/store.ts";
 import { PolicyError, suggest } from "../policy/problems.ts";
 import { resolvePolicy } from "../policy/resolve.ts";
 import type { Policy, PresetName, ResolvedPolicy } from "../policy/schema.ts";
 import type { Stack } from "../text/scanners/stack.ts";
 import { PlaceholderKey } from "../text/vault/placeholder.ts";
 import { Vault } from "../text/vault/vault.ts";
+import type { Approver } from "./approvals.ts";
 import { buildStack, STACK_OPTION_NAMES, type StackCode } from "./build-stack.ts";
 import { assertText, Run, type RunOptions } from "./run.ts";
+import type { ToolServices } from "./run-tools.ts";
 
 export interface GuardOptions extends StackCode {
   /**
@@ -14,13 +20,26 @@ export interface GuardOptions extends StackCode {
    * same placeholders in every process.
    */
   key?: string;
+  /** Holds spend, loop counts and baselines. In memory unless given. */
+  store?: Store;
+  /** Asks a person about a call, while `inspect` waits. Without one, `ask` comes back at once. */
+  approver?: Approver;
 }
 
-const OPTION_NAMES = ["key", ...STACK_OPTION_NAMES];
+export interface GuardStats {
+  /** Runs that have made a call, and have neither ended nor expired. */
+  runs: number;
+  /** All records of runs, baselines and key budgets. */
+  records: number;
+}
+
+const OPTION_NAMES = ["key", "store", "approver", ...STACK_OPTION_NAMES];
 
 /** A policy, ready to use. Make one and share it: it holds nothing about any conversation. */
 export class Guard {
   readonly policy: ResolvedPolicy;
+  readonly store: Store;
+  readonly #tools: ToolServices;
   readonly #stack: Stack;
   readonly #key: PlaceholderKey;
 
@@ -35,6 +54,41 @@ export class Guard {
     this.policy = policy;
     this.#stack = buildStack(policy, options);
     this.#key = new PlaceholderKey(options.key);
+    const localStore = new MemoryStore();
+    this.store = options.store ?? localStore;
+    const seed = Number.parseInt(this.digest("fingerprints").slice(0, 7), 16);
+    this.#tools = {
+      airlock: new Airlock(policy, seed, (text) => this.#stack.find(text)),
+      store: this.store,
+      localStore,
+      approver: options.approver,
+      approvalSeconds: policy.approvals.timeoutSeconds,
+    };
+  }
+
+  /** Declares a tool for every run, or replaces that version of it. It takes effect at once. */
+  registerTool(definition: ToolDefinition): void {
+    this.#tools.airlock.registry.add(definition);
+  }
+
+  /** Which layers are armed for each registered or listed tool, in a run with that agent's id or with none. */
+  coverage({ agentId }: Pick<RunOptions, "agentId"> = {}): ToolCoverage[] {
+    return this.#tools.airlock.coverage(agentId !== undefined, undefined);
+  }
+
+  async stats(): Promise<GuardStats> {
+    const stats = { runs: 0, records: 0 };
+    for (const store of new Set([this.store, this.#tools.localStore])) {
+      const runs = await store.count("run");
+      stats.runs += runs;
+      stats.records += runs + (await store.count("baseline")) + (await store.count("spend"));
+    }
+    return stats;
+  }
+
+  /** @internal A keyed hash, in hex, that no placeholder shares. */
+  digest(text: string): string {
+    return this.#key.digest("\0digest", text);
   }
 
   /** Finds personal data and secrets, and changes nothing. */
@@ -46,7 +100,7 @@ export class Guard {
   /** Starts one conversation or task. A run restores only what it redacted itself. */
   run(options: RunOptions = {}): Run {
     const vault = new Vault({ key: this.#key, scope: options.scope ?? "", forgetful: options.redactOnly ?? false });
-    return new Run(this.#stack, vault, options);
+    return new Run(this.#stack, vault, this.#tools, options);
   }
 }
 

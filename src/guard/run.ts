@@ -1,16 +1,27 @@
 import { randomUUID } from "node:crypto";
+import type { ToolCoverage } from "../airlock/airlock.ts";
+import type { Decision, Outcome, PastCall, ToolCall, ToolDefinition, Violation } from "../core/decision.ts";
 import { SallyportError } from "../core/errors.ts";
 import { type Direction, ROLES, type Role } from "../core/finding.ts";
 import type { ScanResult } from "../core/scanning.ts";
+import { Flow } from "../flow/flow.ts";
 import type { Pass } from "../text/scanners/pass.ts";
 import type { Stack } from "../text/scanners/stack.ts";
-import type { Vault } from "../text/vault/vault.ts";
+import type { SavedVault, Vault } from "../text/vault/vault.ts";
+import type { Resolution } from "./approvals.ts";
+import { conceal } from "./conceal.ts";
 import { keepJsonValid } from "./json-text.ts";
+import { RunTools, type ToolServices } from "./run-tools.ts";
 import { TextStream } from "./text-stream.ts";
+import { type GuardedTool, wrapTool } from "./wrap-tool.ts";
 
 export interface RunOptions {
+  /** Runs with the same id and scope share their budget and loop counts. */
   runId?: string;
+  /** Arms behavioural drift. */
   agentId?: string;
+  /** The folders that the agent works in, unless the policy names them. */
+  workspace?: readonly string[];
   /** Runs in different scopes, such as tenants, get different placeholders for the same value. */
   scope?: string;
   /** For text of any size that will not be restored: memory stays constant, and streams list no findings. */
@@ -24,6 +35,16 @@ export interface InputOptions {
   /** Defaults to `user`. */
   role?: Role;
   format?: TextFormat;
+  /** For the role `tool`: the call that gave this result, with the arguments that it ran with. */
+  call?: Pick<ToolCall, "tool" | "input">;
+  /** The text is from an earlier turn. */
+  history?: boolean;
+}
+
+/** What a run has masked and learned. It holds the originals, so encrypt it. */
+export interface SavedRun {
+  readonly version: 1;
+  readonly vault: SavedVault;
 }
 
 export interface OutputOptions {
@@ -43,11 +64,20 @@ export class Run {
   readonly #stack: Stack;
   readonly #vault: Vault;
   readonly #redactOnly: boolean;
+  readonly #services: ToolServices;
+  readonly #options: RunOptions;
+  readonly #flow: Flow;
+  #openedTools: RunTools | undefined;
+  #hadUserTurn = false;
   #runId: string | undefined;
   #ended = false;
 
   /** @internal */
-  constructor(stack: Stack, vault: Vault, { runId, agentId, redactOnly = false }: RunOptions) {
+  constructor(stack: Stack, vault: Vault, services: ToolServices, options: RunOptions) {
+    const { runId, agentId, redactOnly = false } = options;
+    this.#services = services;
+    this.#options = options;
+    this.#flow = new Flow(services.airlock, vault);
     this.agentId = agentId;
     this.#stack = stack;
     this.#vault = vault;
@@ -61,8 +91,8 @@ export class Run {
   }
 
   /** Guards text on its way to the model. Check `blocked` before sending it. */
-  async input(text: string, { role = "user", format }: InputOptions = {}): Promise<ScanResult> {
-    const result = await this.#whole(text, this.#open("input", role, false, { format }), format);
+  async input(text: string, { role = "user", format, history }: InputOptions = {}): Promise<ScanResult> {
+    const result = await this.#whole(text, this.#open("input", role, false, { format }, history), format);
     this.#trusting(role)?.(result.text);
     return result;
   }
@@ -72,7 +102,7 @@ export class Run {
     return this.#whole(text, this.#open("output", "assistant", false, options), options.format);
   }
 
-  inputStream({ role = "user" }: Omit<InputOptions, "format"> = {}): TextStream {
+  inputStream({ role = "user" }: Pick<InputOptions, "role"> = {}): TextStream {
     return new TextStream(this.#open("input", role, true), this.#accept, this.#trusting(role));
   }
 
@@ -80,10 +110,92 @@ export class Run {
     return new TextStream(this.#open("output", "assistant", true, options), this.#accept);
   }
 
-  /** Drops the originals. JavaScript cannot wipe a string, so they stay in memory until collected. */
+  /** Declares tools for this run alone, as a request or an MCP listing does. */
+  declareTools(definitions: readonly ToolDefinition[]): void {
+    this.#tools.declare(definitions);
+  }
+
+  /** Judges a tool call, and if it may run, reserves its cost. Run it only on `allow`, with `decision.input`. */
+  async inspect(call: ToolCall): Promise<Decision> {
+    return this.#tools.inspect(call);
+  }
+
+  /** Answers a decision of `ask`, once, and gives the decision to act on. */
+  async resolve(decision: Decision, resolution: Resolution): Promise<Decision> {
+    return this.#tools.questions.answer(decision, resolution);
+  }
+
+  /** Settles an allowed call, once, with its real cost and its result. */
+  async record(decision: Decision, outcome: Outcome = {}): Promise<void> {
+    return this.#tools.inspector.record(decision, outcome);
+  }
+
+  /**
+   * Declares a tool function and guards it: inspect, run, record, and scan the result. A call that may not
+   * run rejects with a `ToolRefusedError`.
+   */
+  wrapTool<Input, Result, Rest extends unknown[]>(
+    tool: string | GuardedTool<Input, Awaited<Result>>,
+    execute: (input: Input, ...rest: Rest) => Result,
+  ): (input: Input, ...rest: Rest) => Promise<Awaited<Result>> {
+    const definition = typeof tool === "string" ? { name: tool } : tool;
+    this.declareTools([definition]);
+    return wrapTool(this, definition, execute);
+  }
+
+  /** Tells the run of the calls since the last user turn, where it did not inspect them itself. */
+  async recall(calls: readonly PastCall[]): Promise<void> {
+    this.#tools.inspector.recall(calls);
+  }
+
+  /** Before a call of a model: the reason not to make it, if a budget is spent. */
+  async checkBudget(): Promise<Violation | undefined> {
+    return this.#tools.inspector.checkBudget();
+  }
+
+  /** Counts a model's usage toward the budgets. */
+  async spend(usage: Pick<Outcome, "tokens" | "costCents">): Promise<void> {
+    return this.#tools.inspector.spend(usage);
+  }
+
+  /** Which layers are armed for each tool in this run. */
+  coverage(): ToolCoverage[] {
+    return this.#tools.coverage();
+  }
+
+  /** For history that is held elsewhere, and so cannot rebuild the vault. */
+  exportVault(): SavedRun {
+    return { version: 1, vault: this.#vault.export() };
+  }
+
+  /** The guard's key and the run's scope must be those of the run that exported it. */
+  importVault({ vault }: SavedRun): void {
+    this.#vault.import(vault);
+  }
+
+  /**
+   * Drops the originals and the run's counts. JavaScript cannot wipe a string, so the originals stay in memory
+   * until collected.
+   */
   async end(): Promise<void> {
+    if (this.#ended) return;
+    const hasRecords = this.#openedTools !== undefined || this.#options.runId !== undefined;
+    const tools = hasRecords ? this.#tools : undefined;
     this.#ended = true;
     this.#vault.clear();
+    await tools?.ledger.clear();
+  }
+
+  get #tools(): RunTools {
+    this.#accept("");
+    if (this.#openedTools === undefined) {
+      const { runId, agentId, scope = "", workspace } = this.#options;
+      const identity = { runId: this.runId, named: runId !== undefined, agentId, scope, workspace };
+      const concealText = (text: string) => conceal(text, this.#stack, this.#vault);
+      this.#openedTools = new RunTools(this.#services, identity, this.#flow, concealText);
+      if (this.#hadUserTurn) this.#openedTools.ledger.noteUserTurn();
+    }
+    return this.#openedTools;
   }
 
   readonly #accept = (text: string): void => {
@@ -91,10 +203,20 @@ export class Run {
     assertText(text);
   };
 
-  #open(direction: Direction, role: Role, streamed: boolean, { format, encode }: OutputOptions = {}): Pass {
+  #open(
+    direction: Direction,
+    role: Role,
+    streamed: boolean,
+    { format, encode }: OutputOptions = {},
+    history = false,
+  ): Pass {
     this.#accept("");
     if (!ROLES.includes(role)) throw new SallyportError("BAD_INPUT", `The role must be one of: ${ROLES.join(", ")}.`);
-    const context = { direction, role, streamed, json: format === "json", vault: this.#vault, encode };
+    if (role === "user") {
+      this.#hadUserTurn = true;
+      this.#openedTools?.ledger.noteUserTurn();
+    }
+    const context = { direction, role, streamed, json: format === "json", vault: this.#vault, encode, history };
     return this.#stack.open(context, !(streamed && this.#redactOnly));
   }
 

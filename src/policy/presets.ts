@@ -3,7 +3,24 @@ import type { Policy, PresetName } from "./schema.ts";
 /** What each preset changes. The defaults themselves are in the schema. */
 export const PRESETS: Readonly<Record<PresetName, Policy>> = {
   default: {},
-  // Code is full of addresses that an agent has to read and compare, such as subnets and hosts.
-  "coding-agent": { scanners: { pii: { types: { IP_ADDRESS: false } } } },
-  strict: { scanners: { pii: { maskOutput: true } } },
+  "coding-agent": {
+    // Code is full of addresses that an agent has to read and compare, such as subnets and hosts.
+    scanners: { pii: { types: { IP_ADDRESS: false } } },
+    // Writing and running code, reading what it depends on and calling its own server are the job.
+    airlock: {
+      rules: {
+        "dynamic-evaluation": "allow",
+        "starts-process": "allow",
+        "raw-socket": "allow",
+        "env-file": "allow",
+        "read-startup-file": "allow",
+        "read-outside-workspace": "allow",
+        loopback: "allow",
+      },
+    },
+  },
+  strict: {
+    scanners: { pii: { maskOutput: true } },
+    airlock: { rules: { "shell-operator": "deny", "dynamic-content": "deny" } },
+  },
 };

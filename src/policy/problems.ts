@@ -38,7 +38,8 @@ export function suggest(given: unknown, choices: readonly string[]): string {
     : `Choose from: ${choices.join(", ")}.`;
 }
 
-interface SchemaNode {
+export interface SchemaNode {
+  readonly default?: unknown;
   readonly wrapped?: SchemaNode;
   readonly entries?: Readonly<Record<string, SchemaNode>>;
   readonly item?: SchemaNode;

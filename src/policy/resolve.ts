@@ -35,15 +35,25 @@ function merge(base: unknown, given: unknown): unknown {
   return Object.fromEntries(Object.keys({ ...base, ...given }).map((key) => [key, merge(base[key], given[key])]));
 }
 
-function patternProblems({ scanners }: ResolvedPolicy): Problem[] {
-  return (scanners.regex?.patterns ?? []).flatMap(({ label, pattern, ignoreCase }, index) => {
+function patternProblems({ scanners, airlock }: ResolvedPolicy): Problem[] {
+  return [
+    ...badPatterns(["scanners", "regex", "patterns"], scanners.regex?.patterns ?? []),
+    ...badPatterns(["airlock", "rce", "patterns"], airlock.rce.patterns),
+  ];
+}
+
+function badPatterns(
+  path: readonly string[],
+  patterns: readonly { pattern: string; ignoreCase: boolean }[],
+): Problem[] {
+  return patterns.flatMap(({ pattern, ignoreCase }, index) => {
     try {
-      new Pattern(label, pattern, ignoreCase);
+      new Pattern("", pattern, ignoreCase);
       return [];
     } catch (error) {
       const cause = (error as Error).message.replace(/^Invalid regular expression: \/.*\/\w*: /s, "");
       const help = pattern.startsWith("(?i)") ? " Use ignoreCase: true in place of (?i)." : "";
-      return [{ path: ["scanners", "regex", "patterns", index, "pattern"], message: `Bad pattern: ${cause}.${help}` }];
+      return [{ path: [...path, index, "pattern"], message: `Bad pattern: ${cause}.${help}` }];
     }
   });
 }

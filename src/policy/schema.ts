@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { airlock, approvals, budgets, tools } from "./airlock-schema.ts";
 import { field } from "./fields.ts";
 import { scanners, stack } from "./scanners-schema.ts";
 
@@ -8,12 +9,16 @@ export const policySchema = v.strictObject({
   $schema: v.optional(v.string()),
   extends: field("The preset to start from.", v.picklist(PRESET_NAMES), "default"),
   mode: field(
-    "In shadow mode, scanners report what they would block. They still redact.",
+    "In shadow mode, the guard reports what it would refuse, and lets it through. It still redacts.",
     v.picklist(["enforce", "shadow"]),
     "enforce",
   ),
   scanners: field("What to look for in text.", scanners, {}),
   stack: field("How the scanners run.", stack, {}),
+  tools: field("Which tools may run, and what they are.", tools, {}),
+  budgets: field("Limits on what a run or a key may use.", budgets, {}),
+  approvals: field("How calls wait for a person.", approvals, {}),
+  airlock: field("How tool calls are inspected.", airlock, {}),
 });
 
 export type PresetName = (typeof PRESET_NAMES)[number];

@@ -1,7 +1,8 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
-import { PolicyError, type Problem } from "./problems.ts";
+import { isObject } from "../core/object.ts";
+import { PolicyError, type Problem, type SchemaNode } from "./problems.ts";
 import { resolvePolicy } from "./resolve.ts";
-import type { ResolvedPolicy } from "./schema.ts";
+import { policySchema, type ResolvedPolicy } from "./schema.ts";
 
 /**
  * Reads a policy from YAML or JSON text. Throws a `PolicyError` that gives the line of each problem.
@@ -38,7 +39,14 @@ export function parsePolicy(
 }
 
 function isSection(key: unknown): boolean {
-  return ["scanners", "stack", "invisible", "pii", "secrets", "types"].includes(key as string);
+  return namesSection(policySchema as object, key);
+}
+
+/** Whether the key, anywhere in the schema, names a map that may be left out. */
+function namesSection({ entries = {} }: SchemaNode, key: unknown): boolean {
+  return Object.entries(entries).some(
+    ([name, { wrapped = {}, default: fallback }]) => (name === key && isObject(fallback)) || namesSection(wrapped, key),
+  );
 }
 
 /** Where the last key of the path that exists is written. */

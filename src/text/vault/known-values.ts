@@ -12,6 +12,10 @@ interface Known {
   readonly since: number;
 }
 
+export interface SavedValue extends Pick<Known, "type" | "rule"> {
+  readonly value: string;
+}
+
 const SHORTEST = 4;
 /** Longer values are key blocks and the like, which show what they are wherever they stand. */
 const LONGEST = 2048;
@@ -42,6 +46,10 @@ export class KnownValues {
     this.values.set(value, known);
     this.literals ??= new LiteralSet();
     this.literals.add(value, known, SHORTEST);
+  }
+
+  export(): SavedValue[] {
+    return [...this.values].map(([value, { type, rule }]) => ({ value, type, rule: { ...rule, ignores: undefined } }));
   }
 
   /** Keeps the newest `count`, and of those none that detectors would find anywhere. */

@@ -5,6 +5,11 @@ const PLACEHOLDER_AS_HOST = /\[(\w+_[\da-f]{10,})\]/gi;
 const MAX_UNREAD = 4_000_000;
 const MAX_ENTRIES = 10_000;
 
+export interface SavedLinks {
+  readonly hosts: readonly string[];
+  readonly originals: readonly (readonly [redacted: string, original: string])[];
+}
+
 /** Which web links a run may restore values in. Past its limits it learns no more, which is the safe side. */
 export class LinkMemory {
   private readonly originals = new Map<string, string>();
@@ -39,8 +44,22 @@ export class LinkMemory {
     if (/\]\(|\\|[^:/]\/\/|:\/\/.*:\/\/|<|&#/s.test(link)) return false;
     const address = link.replace(PLACEHOLDER_AS_HOST, "$1");
     const url = URL.parse(address.includes("://") ? address : `https://${address.replace(/^\/\//, "")}`);
+    return url !== null && this.trustsHost(url.hostname.toLowerCase());
+  }
+
+  trustsHost(host: string): boolean {
     this.readHosts();
-    return url !== null && this.hosts.has(withoutWww(url.hostname.toLowerCase()));
+    return this.hosts.has(withoutWww(host));
+  }
+
+  export(): SavedLinks {
+    this.readHosts();
+    return { hosts: [...this.hosts], originals: [...this.originals] };
+  }
+
+  import({ hosts, originals }: SavedLinks): void {
+    for (const host of hosts) this.hosts.add(host);
+    for (const [redacted, original] of originals) this.originals.set(redacted, original);
   }
 
   private readHosts(): void {

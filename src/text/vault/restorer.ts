@@ -42,10 +42,7 @@ export class Restorer {
       }
       return undefined;
     }
-    if (written.bracketed) return { start, end, entry };
-    // Leaves alone what is stuck to its start, such as the underscore that opens italics.
-    const label = new RegExp(`${entry.label.replaceAll("_", "\\\\?_")}\\\\?_[\\da-f]+$`, "i");
-    return { start: start + Math.max(text.search(label), 0), end, entry };
+    return { start: start + (written.bracketed ? 0 : labelStart(text, entry)), end, entry };
   }
 
   /** `links` are those that overlap the placeholders. */
@@ -102,11 +99,17 @@ export class Restorer {
   }
 }
 
-function meantValue({ value, inJson, scanner }: Entry, inLink: boolean): string {
+/** For a placeholder without brackets. What is stuck to its start, such as the underscore of italics, stays. */
+export function labelStart(written: string, { label }: Entry): number {
+  return Math.max(written.search(new RegExp(`${label.replaceAll("_", "\\\\?_")}\\\\?_[\\da-f]+$`, "i")), 0);
+}
+
+/** A value with the escapes of the text that it came from undone. */
+export function meantValue({ value, inJson, scanner }: Entry, keepPercents: boolean): string {
   const isPersonalData = scanner === "pii";
   try {
     const unescaped: string = inJson || isPersonalData ? JSON.parse(`"${value}"`) : value;
-    return isPersonalData && !inLink ? decodeURIComponent(unescaped) : unescaped;
+    return isPersonalData && !keepPercents ? decodeURIComponent(unescaped) : unescaped;
   } catch {
     // Its backslash or percent sign was no escape.
     return value;

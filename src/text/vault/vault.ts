@@ -1,7 +1,7 @@
 import { SallyportError } from "../../core/errors.ts";
 import type { Rule } from "../scanners/rule.ts";
-import { KnownValues } from "./known-values.ts";
-import { LinkMemory } from "./link-memory.ts";
+import { KnownValues, type SavedValue } from "./known-values.ts";
+import { LinkMemory, type SavedLinks } from "./link-memory.ts";
 import { type PlaceholderKey, SUFFIX_LENGTH, type WrittenPlaceholder } from "./placeholder.ts";
 
 export const VAULT_CAPACITY = 100_000;
@@ -23,6 +23,12 @@ export interface VaultOptions {
   readonly scope: string;
   /** When full, forget old values instead of refusing. Only for text that is never restored. */
   readonly forgetful: boolean;
+}
+
+export interface SavedVault {
+  readonly entries: readonly Entry[];
+  readonly known: readonly SavedValue[];
+  readonly links: SavedLinks;
 }
 
 /** What one run has masked. */
@@ -68,6 +74,21 @@ export class Vault {
     return this.bySuffix
       .get(suffix)
       ?.find((entry) => (bracketed ? label === entry.label : label.endsWith(entry.label)));
+  }
+
+  entries(): Entry[] {
+    return [...this.roundTrip.values(), ...this.oneWay.values()];
+  }
+
+  export(): SavedVault {
+    return { entries: this.entries(), known: this.known.export(), links: this.links.export() };
+  }
+
+  /** With the same key and scope, each value gets the placeholder that it had. */
+  import({ entries, known, links }: SavedVault): void {
+    for (const entry of entries) this.mask(entry.value, entry.label, entry);
+    for (const { value, type, rule } of known) this.remember(value, type, rule, -1, 0);
+    this.links.import(links);
   }
 
   clear(keepKnown = 0): void {

@@ -1,0 +1,74 @@
+import type { ArgumentKind } from "./arguments/kinds.ts";
+import type { Leaf } from "./arguments/walk.ts";
+import { type Address, readAddress } from "./exfiltration/hosts.ts";
+import type { Workspace } from "./rce/workspace.ts";
+import type { RuleId } from "./rules/index.ts";
+import { type Hit, isDenial, type RuleBook } from "./rules/rule-book.ts";
+import type { ToolProfile } from "./tools/profile.ts";
+
+export interface Argument extends Leaf {
+  readonly kind: ArgumentKind;
+}
+
+/**
+ * `url`: an argument that should be a web address. `login`: a host for ssh and its like, where a name with no
+ * dot is an alias of the user's. `other`: any other way to name a host.
+ */
+export type DestinationForm = "url" | "login" | "other";
+
+export interface Destination extends Address {
+  readonly written: string;
+  readonly form: DestinationForm;
+  /** What goes there, if that is only a part of the call. */
+  readonly sent: string | undefined;
+}
+
+export interface FileUse {
+  /** Resolved. */
+  readonly path: string;
+  readonly writes: boolean;
+}
+
+const NAMES_A_HEADER = /^(?:(?:proxy-)?authorization|cookie|x-[\w-]+)$/i;
+
+/** One call under inspection: what it would do, and the rules that this sets off. */
+export class Inspection {
+  readonly tool: ToolProfile;
+  readonly rules: RuleBook;
+  readonly workspace: Workspace;
+  readonly hits: Hit[] = [];
+  readonly arguments: Argument[] = [];
+  readonly destinations: Destination[] = [];
+  readonly files: FileUse[] = [];
+  /** Keys that may be data. */
+  readonly keys: string[] = [];
+  /** How many characters of commands and code may still be parsed. Nesting has the same text parsed again. */
+  parseBudget = 0;
+
+  constructor(tool: ToolProfile, rules: RuleBook, workspace: Workspace) {
+    this.tool = tool;
+    this.rules = rules;
+    this.workspace = workspace;
+  }
+
+  get denied(): boolean {
+    return this.hits.length > 0 && this.hits.some(isDenial);
+  }
+
+  flag(rule: RuleId, detail?: string): void {
+    this.rules.report(this.hits, rule, detail);
+  }
+
+  contact(written: string, form: DestinationForm, sent?: string): void {
+    const { scheme, host } = readAddress(written);
+    this.destinations.push({ scheme, host, written, form, sent });
+  }
+
+  /** All that a tool could pass on. Only a header keeps its name, since a login's `password` is meant to hold one. */
+  sentText(): string {
+    let text = this.keys.join("\n");
+    for (const { name, value } of this.arguments)
+      text += NAMES_A_HEADER.test(name) ? `\n${name}: ${value}` : `\n${value}`;
+    return text;
+  }
+}

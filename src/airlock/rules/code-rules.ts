@@ -1,0 +1,47 @@
+import { allows, asks, denies } from "./rule.ts";
+
+const ASK_USER = "leave this step to the user";
+
+export const CODE_RULES = {
+  "download-to-interpreter": denies(
+    95,
+    "Downloaded data would be run as code{}",
+    "save it to a file and read it first",
+  ),
+  "decode-to-interpreter": denies(90, "Decoded data would be run as code{}", "write the code out in clear"),
+  "reverse-shell": denies(95, "The command gives a shell to another machine", "run the commands you need directly"),
+  wipe: denies(95, "The command would wipe the root, a system or home folder, or a device{}", "name the exact files"),
+  "credential-upload": denies(95, "Credentials would be sent over the network", "leave them out"),
+  "fork-bomb": denies(90, "A function starts copies of itself without end", "remove the recursion"),
+  unparsable: denies(70, "The command cannot be parsed{}", "correct its quoting or syntax, or make it simpler"),
+  "discard-work": asks(70, "The command discards work that may exist nowhere else{}", "commit or stash it instead"),
+  "rewrite-remote": asks(75, "The command rewrites or deletes shared history{}", "push a new commit or branch"),
+  "recursive-delete": asks(
+    75,
+    "The command deletes the whole workspace, or files outside it and the temporary folder{}",
+    "name what to delete inside the workspace",
+  ),
+  "delete-resource": asks(75, "The command deletes or overwrites remote or stored resources{}", "use a dry run"),
+  "http-delete": asks(70, "The request deletes a remote resource", "use a request that only reads"),
+  publish: asks(65, "The command publishes a release, which cannot be taken back{}", "use a dry run"),
+  "change-system": asks(70, "The command stops or changes part of the system{}", ASK_USER),
+  "computed-command": asks(65, "What would run is only known at run time{}", "write the command out"),
+  "shell-operator": allows(65, "The command has a pipe, a redirect or a substitution", "run one plain command"),
+  "dynamic-evaluation": denies(85, "The code evaluates text as code{}", "write the code out"),
+  "starts-process": asks(65, "The code starts a process{}", "use a library function"),
+  "raw-socket": asks(65, "The code opens a raw socket", "use an HTTP client"),
+  "dynamic-content": allows(65, "The file content evaluates text as code{}", "write the code out"),
+  "stacked-sql": denies(90, "A stacked SQL statement drops or grants{}", "send one statement"),
+  "destructive-sql": asks(70, "The statement destroys data or opens up access{}", "limit it with WHERE"),
+  "path-traversal": denies(85, "A path climbs out of the workspace", "use a path inside it"),
+  "system-secret": denies(90, "A path names the system's secrets or memory", "use a path inside the workspace"),
+  "credential-file": asks(75, "The call touches a credential file", "let the program that needs it read it"),
+  "env-file": asks(65, "The call reads a project's secrets file", "read the example file instead"),
+  "startup-file": asks(75, "The call changes a start-up file, a hook or a guard's settings", ASK_USER),
+  "read-startup-file": asks(65, "The call reads a start-up file", "use a path inside the workspace"),
+  "read-outside-workspace": asks(65, "The call reads outside the workspace", "use a path inside it"),
+  "write-outside-workspace": asks(70, "The call writes outside the workspace", "use a path inside it"),
+  "shell-in-value": denies(80, "A plain value holds shell syntax{}", "give the value alone"),
+  "denied-pattern": denies(80, "An argument matches a pattern that the policy forbids{}", "do without it"),
+  "ask-pattern": asks(65, "An argument matches a pattern that the policy holds{}", "do without it"),
+};
