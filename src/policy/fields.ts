@@ -26,5 +26,5 @@ export function optionalField<Schema extends v.GenericSchema>(description: strin
   return v.optional(v.pipe(schema, v.description<v.InferOutput<Schema>, string>(description)));
 }
 
-export const amount = v.pipe(v.number(), v.finite("It must be a finite number"), v.minValue(0, "It must be 0 or more"));
+export const amount = v.pipe(v.number(), v.minValue(0, "It must be 0 or more"), v.maxValue(1e15, "It is too large"));
 export const seconds = v.pipe(v.number(), v.gtValue(0, "It must be more than 0"), v.maxValue(1e9, "It is too long"));
