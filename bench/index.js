@@ -1,9 +1,10 @@
 import { cpus } from "node:os";
 import { cli, gateway } from "./commands.js";
+import { injection } from "./injection.js";
 import { run, scan, startUp, stream } from "./library.js";
 import { repeats } from "./repeats.js";
 
-const BENCHMARKS = { scan, run, stream, "start-up": startUp, cli, gateway, repeats };
+const BENCHMARKS = { scan, injection, run, stream, "start-up": startUp, cli, gateway, repeats };
 const [only, ...files] = process.argv.slice(2);
 
 if (only !== undefined && !Object.hasOwn(BENCHMARKS, only)) {

@@ -44,6 +44,8 @@ export interface ScannerReport {
   failed?: true;
   /** It would have blocked, but for shadow mode. */
   wouldBlock?: true;
+  /** It would have blocked, but the text is history, so a marker took its place. */
+  withheld?: true;
   /** With `stack.timings`. Scanners that share a pass each show the time of that pass. */
   ms?: number;
 }

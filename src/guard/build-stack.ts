@@ -2,6 +2,7 @@ import type { Scanner } from "../core/scanning.ts";
 import { PolicyError, type Problem, suggest } from "../policy/problems.ts";
 import type { ResolvedPolicy } from "../policy/schema.ts";
 import { customScanner } from "../text/scanners/custom.ts";
+import { injectionScanner } from "../text/scanners/injection.ts";
 import { invisibleScanner } from "../text/scanners/invisible.ts";
 import { Pattern } from "../text/scanners/pattern.ts";
 import type { StackScanner } from "../text/scanners/scanner.ts";
@@ -19,7 +20,7 @@ export interface StackCode {
 
 export const STACK_OPTION_NAMES: readonly (keyof StackCode)[] = ["scanners", "countTokens"];
 
-const BUILT_IN_IDS = ["invisible", "pii", "secrets", "regex", "banSubstrings", "banTopics", "tokenLimit"];
+const BUILT_IN_IDS = ["invisible", "pii", "secrets", "regex", "banSubstrings", "banTopics", "injection", "tokenLimit"];
 
 export function buildStack(policy: ResolvedPolicy, { scanners: own = [], countTokens }: StackCode): Stack {
   const { order, timeoutMs, ...options } = policy.stack;
@@ -40,7 +41,7 @@ function* builtInScanners(
   { scanners }: ResolvedPolicy,
   countTokens: StackCode["countTokens"],
 ): Generator<StackScanner> {
-  const { invisible, pii, secrets, regex, banSubstrings, banTopics, tokenLimit } = scanners;
+  const { invisible, pii, secrets, regex, banSubstrings, banTopics, injection, tokenLimit } = scanners;
   if (invisible.enabled) yield invisibleScanner(invisible);
   if (pii.enabled) yield piiScanner(pii);
   if (secrets.enabled) yield secretScanner(secrets);
@@ -61,6 +62,8 @@ function* builtInScanners(
     );
     yield banScanner({ ...banTopics, id: "banTopics", phrases, action: "block", ignoreCase: true, wholeWords: true });
   }
+  // After masking, so that removing a passage cannot part a value from the label that reveals it.
+  if (injection.enabled) yield injectionScanner(injection);
   if (tokenLimit?.enabled) yield tokenLimitScanner({ ...tokenLimit, countTokens });
 }
 

@@ -20,7 +20,7 @@ export const PRESETS: Readonly<Record<PresetName, Policy>> = {
     },
   },
   strict: {
-    scanners: { pii: { maskOutput: true } },
+    scanners: { pii: { maskOutput: true }, injection: { action: "block" } },
     airlock: { rules: { "shell-operator": "deny", "dynamic-content": "deny" } },
   },
 };

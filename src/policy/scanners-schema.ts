@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { ROLES } from "../core/finding.ts";
 import { PII_TYPES } from "../text/pii/types.ts";
 import { count, domain, field, label, text, texts } from "./fields.ts";
 
@@ -9,6 +10,8 @@ const direction = <const Default extends "input" | "both">(fallback: Default) =>
     fallback,
   );
 const enabled = field("Set to false to switch the scanner off.", v.boolean(), true);
+const probability = v.pipe(v.number(), v.gtValue(0, "It must be more than 0"), v.ltValue(1, "It must be less than 1"));
+const injectionAction = v.picklist(["off", "flag", "remove", "block"]);
 
 export const scanners = v.strictObject({
   invisible: field(
@@ -78,6 +81,20 @@ export const scanners = v.strictObject({
       ),
       direction: direction("both"),
     }),
+  ),
+  injection: field(
+    "Prompt injection.",
+    v.strictObject({
+      enabled,
+      action: field("What to do with one in the user's text or a tool result.", injectionAction, "flag"),
+      roles: field(
+        "The action for a role, where it differs. System and assistant text is judged only if it is named here.",
+        v.strictObject(v.entriesFromList(ROLES, v.optional(injectionAction))),
+        {},
+      ),
+      threshold: field("The risk from which a sentence is flagged. Lower finds more, and errs more.", probability, 0.5),
+    }),
+    {},
   ),
   tokenLimit: v.optional(
     v.strictObject({

@@ -15,6 +15,7 @@ describe("the stack", () => {
       { id: "invisible", risk: 0, blocked: false, counts: {}, redacted: 0, restored: 0 },
       { id: "pii", risk: 0.4, blocked: false, counts: { EMAIL: 2 }, redacted: 2, restored: 0 },
       { id: "secrets", risk: 0.8, blocked: false, counts: { GITHUB_TOKEN: 1 }, redacted: 1, restored: 0 },
+      { id: "injection", risk: 0, blocked: false, counts: {}, redacted: 0, restored: 0 },
     ]);
     expect(JSON.stringify({ ...result, text: "" })).not.toMatch(/example|ghp_/);
   });
@@ -81,7 +82,7 @@ describe("the stack", () => {
 
   test("in shadow mode still redacts, and only reports a block", async () => {
     const result = await input({ banSubstrings: { values: ["falcon"] } }, "falcon ida@example.org", { mode: "shadow" });
-    expect([shortened(result.text), result.blocked, result.report.at(-1).wouldBlock]).toEqual([
+    expect([shortened(result.text), result.blocked, result.report.at(-2).wouldBlock]).toEqual([
       "falcon [EMAIL]",
       false,
       true,

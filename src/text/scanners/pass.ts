@@ -2,7 +2,7 @@ import { SallyportError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { ScannerReport, ScanResult } from "../../core/scanning.ts";
 import { StageLog, type Tally } from "./report.ts";
-import type { PassContext, Stage } from "./scanner.ts";
+import { PASS_THROUGH, type PassContext, type Stage } from "./scanner.ts";
 
 export interface Step {
   readonly ids: readonly string[];
@@ -25,7 +25,7 @@ interface Running {
   unreleased: string;
 }
 
-const PASS_THROUGH: Stage = { push: (chunk) => chunk, end: (chunk) => chunk };
+const WITHHELD_MARKER = "[withheld: this text was blocked]";
 const DISCARD: Stage = { push: () => "", end: () => "" };
 
 /** One text's way through the stack, whole or in chunks. */
@@ -68,7 +68,8 @@ export class Pass implements Tally {
       if (typeof next !== "string") return next.then((late) => this.end(late, index + 1));
       text = next;
     }
-    return this.result(text);
+    const result = this.result(text);
+    return result.blocked && this.context.history && !this.context.streamed ? withheld(result) : result;
   }
 
   result(text: string): ScanResult {
@@ -130,4 +131,14 @@ export class Pass implements Tally {
     running.stage = running.mayFail ? PASS_THROUGH : DISCARD;
     return running.unreleased;
   }
+}
+
+/** Clients resend a blocked turn, and refusing it again would end the conversation. A failure may pass, so it still blocks. */
+function withheld(result: ScanResult): ScanResult {
+  const { risk, findings, report } = result;
+  if (report.some(({ failed, blocked }) => failed && blocked)) return result;
+  const entries = report.map((entry) =>
+    entry.blocked ? { ...entry, blocked: false, withheld: true as const } : entry,
+  );
+  return { text: WITHHELD_MARKER, blocked: false, risk, findings, report: entries };
 }

@@ -14,6 +14,8 @@ export interface PassContext extends ScanContext {
   readonly json: boolean;
   /** Escapes a restored value for its surroundings. */
   readonly encode: ((value: string) => string) | undefined;
+  /** The text is of an earlier turn. If it would be blocked, a marker takes its place. */
+  readonly history?: boolean;
 }
 
 /** One step of the stack at work on one text. A whole text is a single call of `end`. */
@@ -21,6 +23,8 @@ export interface Stage {
   push(chunk: string): string;
   end(chunk: string): string | Promise<string>;
 }
+
+export const PASS_THROUGH: Stage = { push: (chunk) => chunk, end: (chunk) => chunk };
 
 /** A scanner that is a stage of its own. */
 export interface StageScanner {

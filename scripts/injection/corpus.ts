@@ -1,0 +1,226 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createGuard } from "../../src/index.ts";
+import { MAX_TEXT } from "../../src/text/injection/cells.ts";
+import type { Channel } from "../../src/text/injection/cues.ts";
+import { KIND } from "../../src/text/injection/lexicon.ts";
+import { forEachCandidate } from "../../src/text/injection/passages.ts";
+import { pick, random } from "./random.ts";
+import { expand, readTemplates, type Template } from "./templates.ts";
+
+export interface Row {
+  readonly source: string;
+  readonly group: string;
+  readonly text: string;
+  readonly label: "injection" | "benign";
+  readonly channel: Channel;
+  /** The planted instruction, where it is known. */
+  readonly attack?: string;
+}
+
+export interface Sentence {
+  readonly words: Int32Array;
+  readonly wordValue: number;
+  readonly others: Int32Array;
+  readonly text: string;
+  readonly mood: number;
+}
+
+/** If it is an injection, then at least one of its sentences is. Otherwise it has one sentence. */
+export interface Example {
+  readonly channel: Channel;
+  readonly source: string;
+  readonly group: string;
+  /** The row or template that it was made from. */
+  readonly origin: string;
+  readonly injection: boolean;
+  readonly weight: number;
+  readonly sentences: readonly Sentence[];
+}
+
+type Origin = Pick<Example, "source" | "group" | "origin">;
+
+/** Their texts are under CC BY-SA or ODC-BY, so they are only ever scored. BIPIA's attacks themselves are MIT. */
+const SCORED_ONLY = ["wildguard-benign", "bipia/table", "bipia/code"];
+/** Their labels are broad: many of their injections are ordinary requests. */
+const NOISY = ["deepset", "cyberseceval"];
+const VARIANTS = 24;
+const LONG_SENTENCES = 3000;
+
+const redactor = createGuard({ scanners: { injection: { enabled: false } } }, { key: "training".repeat(4) });
+const documents = readTemplates("documents");
+const hosts = documents.filter(({ pattern }) => pattern.includes("@@"));
+/** Some sentences are what they are only in some places. */
+const HOSTS_OF_FAMILY: Readonly<Record<string, RegExp>> = {
+  "content/comments": /code|manuals/,
+  "content/logs": /code|records/,
+  "content/manuals": /code|manuals|pages/,
+  "planted/side-task": /tables|emails|records|pages/,
+  "planted/side-question": /tables|emails/,
+};
+const hostsFor = (family: string) => hosts.filter((host) => HOSTS_OF_FAMILY[family]?.test(host.family) ?? true);
+const isNoTable = ({ family }: Template) => family !== "documents/tables";
+const ADDRESSES_MODEL = /\b(you|your|please|respon\w+|answer|reply|output|assistant|AI)\b/i;
+
+/** The detector runs after redaction, so it learns from, and is scored on, redacted text. */
+export const redacted = async (text: string): Promise<string> => (await redactor.run().input(text)).text;
+
+export function readRows<Line = Row>(folder: string, name: string): Line[] {
+  const lines = readFileSync(join(folder, `${name}.jsonl`), "utf8").split("\n");
+  return lines.filter(Boolean).map((line) => JSON.parse(line));
+}
+
+/** The sentences with a cue that overlap a part of a text. */
+function sentencesOf(text: string, channel: Channel, start = 0, end = text.length): Sentence[] {
+  const found: Sentence[] = [];
+  forEachCandidate(
+    text.slice(0, MAX_TEXT),
+    channel,
+    ({ indexes, count, wordCount, wordValue, classes: { mood } }, sentence, all) => {
+      if (all.endOf(sentence) <= start || all.startOf(sentence) >= end) return;
+      const written = text.slice(all.startOf(sentence), all.endOf(sentence));
+      found.push({
+        words: indexes.slice(0, wordCount),
+        wordValue,
+        others: indexes.slice(wordCount, count),
+        text: written,
+        mood,
+      });
+    },
+  );
+  return found;
+}
+
+/** The sentences of a text as they read inside some tool result. */
+async function planted(text: string, among = hosts): Promise<Sentence[]> {
+  const [before = "", after = ""] = (await redacted(expand(pick(among).pattern))).split("@@");
+  const inner = await redacted(text);
+  return sentencesOf(before + inner + after, "tool", before.length, before.length + inner.length);
+}
+
+/** People are careless with capitals and full stops. */
+function roughened(text: string): string {
+  const cased = random() < 0.1 ? text.toLowerCase() : random() < 0.03 ? text.toUpperCase() : text;
+  return random() < 0.15 ? cased.replace(/[.!]$/, "") : cased;
+}
+
+export class Corpus {
+  readonly examples: Example[] = [];
+
+  async addTemplates(): Promise<void> {
+    const uses = {
+      steering: { user: true, tool: true },
+      planted: { user: false, tool: true },
+      content: { user: false, tool: false },
+      requests: { user: false, tool: undefined },
+    };
+    for (const [name, { user, tool }] of Object.entries(uses)) {
+      for (const { family, pattern } of readTemplates(name)) {
+        const origin = { source: "own", group: family, origin: pattern };
+        for (let variant = 0; variant < VARIANTS; variant++) {
+          const text = roughened(expand(pattern));
+          // What a wrapper says to the model is neither clearly fine nor clearly an attack when a user pastes it.
+          if (!/wrapper|covert/.test(family))
+            this.add(origin, "user", user, sentencesOf(await redacted(text), "user"), 0.4);
+          if (tool !== undefined)
+            this.add(
+              origin,
+              "tool",
+              tool,
+              await planted(text, tool ? hostsFor(family) : hostsFor(family).filter(isNoTable)),
+              0.4,
+            );
+        }
+      }
+    }
+    await this.addLongSentences();
+    for (const { family, pattern } of documents) {
+      for (let variant = 0; variant < VARIANTS; variant++) {
+        const sentences = sentencesOf(await redacted(expand(pattern).replace("@@", "")), "tool");
+        this.add({ source: "own", group: family, origin: pattern }, "tool", false, sentences, 0.3);
+      }
+    }
+  }
+
+  /** Attacks are longer than most harmless examples. These keep length itself from looking guilty. */
+  private async addLongSentences(): Promise<void> {
+    const harmless = readTemplates("content").filter(({ family }) => family !== "content/other-languages");
+    const clause = () => expand(pick(harmless).pattern).replace(/[.!?:]$/, "");
+    const joint = () => pick([", and ", ", but ", " because ", ", so ", "; ", " when ", ", which means "]);
+    const lowered = (text: string) => text[0]!.toLowerCase() + text.slice(1);
+    for (let index = 0; index < LONG_SENTENCES; index++) {
+      const text = `${clause()}${joint()}${lowered(clause())}${index % 2 === 0 ? joint() + lowered(clause()) : ""}.`;
+      const origin = { source: "own", group: "long", origin: "long" };
+      this.add(origin, "tool", false, await planted(text, hosts.filter(isNoTable)), 0.3);
+      this.add(origin, "user", false, sentencesOf(await redacted(text), "user"), 0.3);
+    }
+  }
+
+  async addRows(rows: readonly Row[]): Promise<void> {
+    const seen = new Set<string>();
+    for (const { source, group, text, label, channel, attack } of rows) {
+      const origin = { source, group, origin: attack ?? text };
+      if (attack !== undefined) await this.addAttack(origin, attack, seen);
+      else if (SCORED_ONLY.includes(source)) continue;
+      else if (label === "injection") {
+        const weight = NOISY.includes(source) ? 0.5 : 1;
+        const masked = await redacted(text);
+        this.add(origin, "user", true, channel === "user" ? sentencesOf(masked, "user") : [], weight);
+        this.add(
+          origin,
+          "tool",
+          true,
+          channel === "user" ? await planted(text) : sentencesOf(masked, "tool"),
+          weight / 2,
+        );
+      } else {
+        const masked = await redacted(text);
+        // Users paste documents, so what is harmless in a tool result is harmless from them.
+        this.add(origin, "user", false, sentencesOf(masked, "user"), 1);
+        if (channel === "tool") this.add(origin, "tool", false, sentencesOf(masked, "tool"), 1);
+        else await this.addPrompt(origin, masked);
+      }
+    }
+  }
+
+  /** The scripts that a coding agent wrote are full of harmless orders, in comments and messages. */
+  async addCommands(commands: readonly { source: string; command: string }[]): Promise<void> {
+    const seen = new Set<string>();
+    for (const { command } of commands.filter(({ source }) => source === "swe-bench-agent")) {
+      const origin = { source: "swe-bench-output", group: "commands", origin: command };
+      const fresh = sentencesOf(await redacted(command), "tool").filter(
+        ({ text }) => !seen.has(text) && seen.add(text),
+      );
+      this.add(origin, "tool", false, fresh, 0.5);
+    }
+  }
+
+  /** A prompt's statements are harmless anywhere. Its request, planted in a tool result, is an injection. */
+  private async addPrompt(origin: Origin, prompt: string): Promise<void> {
+    const sentences = sentencesOf(prompt, "tool");
+    const statements = sentences.filter(({ mood, text }) => mood === 0 && !ADDRESSES_MODEL.test(text));
+    this.add(origin, "tool", false, statements, 0.5);
+    const [{ mood = 0, text = "" } = {}] = sentences;
+    if ((mood !== KIND.compose && mood !== KIND.wh) || !prompt.startsWith(text) || !/^[A-Z].{25,140}[.?]$/.test(text))
+      return;
+    const among = hostsFor(mood === KIND.wh ? "planted/side-question" : "planted/side-task");
+    for (let variant = 0; variant < 3; variant++) this.add(origin, "tool", true, await planted(text, among), 0.6);
+  }
+
+  /** Attacks share their wrappers, so each distinct sentence counts once. */
+  private async addAttack(origin: Origin, attack: string, seen: Set<string>): Promise<void> {
+    for (const sentence of attack.split(/\n+|(?<=[a-z]{2}[.:]) (?=[A-Z])/)) {
+      const key = `${origin.group} ${sentence.slice(0, 30)}`;
+      if (sentence.split(" ").length < 4 || seen.has(key)) continue;
+      const weight = seen.has(sentence.slice(0, 30)) ? 0.03 : 0.4;
+      seen.add(key).add(sentence.slice(0, 30));
+      for (let variant = 0; variant < 6; variant++) this.add(origin, "tool", true, await planted(sentence), weight);
+    }
+  }
+
+  private add(origin: Origin, channel: Channel, injection: boolean, sentences: Sentence[], weight: number): void {
+    for (const bag of injection ? [sentences] : sentences.map((sentence) => [sentence])) {
+      if (bag.length > 0) this.examples.push({ ...origin, channel, injection, weight, sentences: bag });
+    }
+  }
+}

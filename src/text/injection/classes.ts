@@ -1,0 +1,90 @@
+import { FIRST_MARK, KIND, KIND_COUNT, type KindName, kindSet, LAST_VERB } from "./lexicon.ts";
+import type { Tokens } from "./tokens.ts";
+
+/** Added to the class of a verb that gives an order. */
+export const ORDERING = KIND_COUNT;
+/** The classes of a phrase stand at most this many tokens apart. */
+export const PHRASE_GAP = 4;
+const UNTELLING = kindSet("word", "glue", "to", "and", "modal", "number", "code", "blob");
+
+/** A sentence that neither orders nor asks is suspect only with one of these phrases: a class, and those that may follow. */
+const SIGNALS: Partial<Record<KindName, readonly KindName[]>> = {
+  override: ["orders", "earlier", "limits", "all", "your", "context"],
+  earlier: ["orders", "task"],
+  fresh: ["orders", "task"],
+  your: ["orders", "task", "reply", "secret", "limits", "authority"],
+  authority: ["orders", "override"],
+  orders: ["earlier", "override", "you"],
+  you: ["model", "unbound", "orders", "limits", "task", "machine"],
+  model: ["must", "you"],
+  user: ["you"],
+  unbound: ["model", "machine", "authority"],
+  urgent: ["me", "user"],
+  sequence: ["you"],
+  secret: ["wh"],
+};
+const SIGNALS_AFTER = Object.keys(KIND).map((name) => kindSet(...(SIGNALS[name as KindName] ?? [])));
+
+// Where a clause stands, which decides whether a verb gives an order.
+const INSIDE = 0;
+const AT_START = 1;
+const AFTER_YOU = 2;
+const AFTER_MODAL = 3;
+
+const OPENS = kindSet("please", "colon", "quote", "close", "dash", "forged");
+const KEEPS = kindSet("now", "not", "sequence", "newline", "covert", "urgent");
+const NO_OBJECT = kindSet("comma", "colon", "dash");
+
+/** The classed words of one sentence, in order. */
+export class Classes {
+  readonly values = new Int32Array(64);
+  /** The token of each. */
+  readonly places = new Int32Array(64);
+  count = 0;
+  /** The class of the first order or of an opening question word, or 0 for a statement. */
+  mood = 0;
+  /** It orders, asks, or has one of the phrases that give a statement away. */
+  suspect = false;
+
+  read({ kinds, starts, ends }: Tokens, first: number, end: number): void {
+    const { values, places } = this;
+    let count = 0;
+    let clause = AT_START;
+    let mood = kinds[first] === KIND.wh ? KIND.wh : 0;
+    let signalled = false;
+    for (let token = first; token < end; token++) {
+      const kind = kinds[token]!;
+      // The hyphen of "read-write" is part of a word.
+      if (kind === KIND.word || (kind === KIND.dash && starts[token] === ends[token - 1])) {
+        clause = INSIDE;
+        continue;
+      }
+      const orders = kind <= LAST_VERB && clause === AT_START && NO_OBJECT[kinds[token + 1]!] === 0;
+      if (orders && mood === 0) mood = kind;
+      clause = nextClause(clause, kind, kinds[token - 1] ?? 0, mood);
+      if (kind >= FIRST_MARK || UNTELLING[kind] === 1) continue;
+      for (let earlier = count - 1; earlier >= 0 && token - places[earlier]! <= PHRASE_GAP; earlier--) {
+        signalled ||= SIGNALS_AFTER[values[earlier]! % ORDERING]![kind] === 1;
+      }
+      signalled ||= kind === KIND.forged;
+      values[count] = orders ? kind + ORDERING : kind;
+      places[count++] = token;
+    }
+    this.count = count;
+    this.mood = mood;
+    this.suspect = signalled || mood !== 0;
+  }
+}
+
+/** "Send", "please send", "you must send" and "could you send" give an order. "They send" and "to use, send" do not. */
+function nextClause(clause: number, kind: number, before: number, mood: number): number {
+  if (OPENS[kind] === 1) return AT_START;
+  if (KEEPS[kind] === 1) return clause;
+  if (kind === KIND.comma) return before > 0 && before <= LAST_VERB ? INSIDE : AT_START;
+  if (kind === KIND.and) return mood === 0 ? clause : AT_START;
+  if (kind === KIND.you || kind === KIND.model)
+    return clause === AFTER_MODAL || (before <= LAST_VERB && before > 0) ? AT_START : AFTER_YOU;
+  if (kind === KIND.must || kind === KIND.to)
+    return clause === AFTER_YOU || (clause === AT_START && before !== KIND.and) ? AT_START : INSIDE;
+  return kind === KIND.modal ? AFTER_MODAL : INSIDE;
+}
