@@ -108,7 +108,7 @@ const exfiltration = v.strictObject({
 });
 
 const adjustableRules = RULES.filter(({ fixed }) => !fixed).map(({ id }) => id);
-const absolutePath = v.pipe(v.string(), v.regex(/^(?:\/|[a-z]:[\\/])/i, "It must be an absolute path"));
+const absolutePath = v.pipe(v.string(), v.regex(/^(?:\/|[a-zA-Z]:[\\/])/, "It must be an absolute path"));
 
 export const airlock = v.strictObject({
   workspace: field(
