@@ -12,7 +12,7 @@ export const PRESETS: Readonly<Record<PresetName, Policy>> = {
         "dynamic-evaluation": "allow",
         "starts-process": "allow",
         "raw-socket": "allow",
-        "env-file": "allow",
+        "private-file": "allow",
         "read-startup-file": "allow",
         "read-outside-workspace": "allow",
         loopback: "allow",

@@ -1,21 +1,117 @@
-import type { Inspection } from "../inspection.ts";
+import type { JsonObject } from "../../core/object.ts";
+import { Uninspectable } from "../arguments/walk.ts";
+import type { Argument, Inspection } from "../inspection.ts";
 import { linearPattern } from "../schema/linear-pattern.ts";
 import type { CodeSettings } from "../settings.ts";
+import { judgeContent } from "./code/content.ts";
+import { deletesByUrl } from "./http.ts";
+import type { Language } from "./machine.ts";
+import { judgePath } from "./path.ts";
+import { quote } from "./shell/options.ts";
+import { Shell } from "./shell/shell.ts";
+import { judgeSql } from "./sql.ts";
+import { shellSyntaxIn } from "./token.ts";
+
+export const MAX_COMMAND_LENGTH = 4 * 1024 * 1024;
+const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ (?:b\/)?)([^\t\r\n]+)/gm;
+const LANGUAGES: readonly (readonly [RegExp, Language | "shell" | "sql"])[] = [
+  [/^i?py/i, "python"],
+  [/^(?:javascript|js|node|typescript|ts)/i, "javascript"],
+  [/^(?:ba|z)?sh|^terminal|^console/i, "shell"],
+  [/sql/i, "sql"],
+  [/./, "other"],
+];
 
 /** Judges each argument by what it is. */
 export class CodeLayer {
+  private readonly allowCommands: readonly string[];
   private readonly patterns;
 
-  constructor({ patterns }: CodeSettings) {
-    this.patterns = patterns.map((each) => ({ ...each, tester: linearPattern(each.pattern) }));
+  constructor({ patterns, allowCommands }: CodeSettings) {
+    this.allowCommands = allowCommands;
+    this.patterns = patterns.map((each) => ({ ...each, tester: linearPattern(each.pattern, each.ignoreCase) }));
   }
 
   judge(inspection: Inspection): void {
-    for (const { kind, value } of inspection.arguments) {
-      for (const { name, action, kinds, tester } of this.patterns) {
-        if (kinds.includes(kind) && tester.test(value))
-          inspection.flag(action === "deny" ? "denied-pattern" : "ask-pattern", name);
+    let previous: Argument | undefined;
+    for (const argument of inspection.arguments) {
+      const { kind, name, value, holder } = argument;
+      const continuesList = previous !== undefined && previous.name === name && previous.holder === holder;
+      previous = argument;
+      if (kind === "shell") this.shell(commandOf(argument, continuesList), holder, inspection);
+      else if (kind === "code") this.code(argument, inspection);
+      else if (kind === "sql") judgeSql(value, inspection, true);
+      else if (kind === "content") this.content(argument, inspection);
+      else if (kind === "url" && deletesByUrl(textIn(holder, "method") ?? "", value)) inspection.flag("http-delete");
+      else if (kind === "path") judgePath(value, writes(argument, inspection), inspection);
+      const syntax = kind === "token" || kind === "host" || kind === "path" ? shellSyntaxIn(value) : undefined;
+      if (syntax !== undefined) inspection.flag("shell-in-value", `${syntax} in ${name}`);
+      for (const pattern of this.patterns) {
+        if (pattern.kinds.includes(kind) && pattern.tester.test(value))
+          inspection.flag(pattern.action === "deny" ? "denied-pattern" : "ask-pattern", pattern.name);
       }
     }
   }
+
+  private shell(command: string, holder: JsonObject | undefined, inspection: Inspection): void {
+    if (command.length > MAX_COMMAND_LENGTH)
+      throw new Uninspectable("too-large", `a command of over ${MAX_COMMAND_LENGTH} characters`);
+    if (command.includes("\0")) inspection.flag("unparsable", "it holds a NUL");
+    this.machine(holder, inspection).runScript(command, "", "shell");
+  }
+
+  private code({ name, value, holder }: Argument, inspection: Inspection): void {
+    const stated =
+      textIn(holder, "language", "lang", "runtime") ??
+      /python|^py|javascript|^js|bash|shell/i.exec(name)?.[0] ??
+      inspection.tool.traits.language;
+    const language = stated ? LANGUAGES.find(([pattern]) => pattern.test(stated))![1] : undefined;
+    const source = value.replaceAll("\0", " ");
+    if (language === "shell") this.shell(value, holder, inspection);
+    else if (language === "sql") judgeSql(value, inspection, true);
+    else
+      for (const each of language ? [language] : (["python", "javascript"] as const))
+        this.machine(holder, inspection).runCode(each, source, "", language ? "code" : "");
+  }
+
+  private content({ name, value, holder }: Argument, inspection: Inspection): void {
+    // What is being replaced is going away.
+    if (/^old/i.test(name)) return;
+    if (/patch/i.test(inspection.tool.name) || /patch|diff/i.test(name)) {
+      for (const [, path] of value.matchAll(PATCHED_FILE)) if (path !== "/dev/null") judgePath(path!, true, inspection);
+    }
+    judgeContent(value, textIn(holder, "path", "file_path", "filePath", "filename", "file") ?? "", inspection);
+  }
+
+  private machine(holder: JsonObject | undefined, inspection: Inspection): Shell {
+    const shell = new Shell(inspection, this.allowCommands);
+    const folder = textIn(holder, "cwd", "workdir", "working_directory", "workingDirectory", "directory");
+    if (folder !== undefined) shell.disk.changeFolder(folder);
+    return shell;
+  }
+}
+
+function textIn(holder: JsonObject | undefined, ...keys: readonly string[]): string | undefined {
+  for (const key of keys) if (typeof holder?.[key] === "string") return holder[key];
+  return undefined;
+}
+
+/** A command may come as one text, as a list of its words, as a list of commands, or with its arguments beside it. */
+function commandOf({ name, value, holder }: Argument, continuesList: boolean): string {
+  const whole = holder?.[name];
+  if (Array.isArray(whole) && !/s$/i.test(name) && !/\s/.test(String(whole[0]))) {
+    return continuesList ? "" : whole.map((word) => quote(String(word))).join(" ");
+  }
+  const args = Array.isArray(whole) ? undefined : (holder?.args ?? holder?.arguments);
+  if (Array.isArray(args)) return [value, ...args.map((word) => quote(String(word)))].join(" ");
+  return typeof args === "string" && args !== value ? `${value} ${args}` : value;
+}
+
+function writes({ name, holder }: Argument, { tool }: Inspection): boolean {
+  if (!tool.hasSideEffects || tool.traits.executes || !tool.traits.onFiles) return false;
+  // An editor tool may have a "view" command, and a copy only reads its source.
+  return (
+    !/^(?:view|read)$/.test(textIn(holder, "command", "operation") ?? "") &&
+    !(/copy/i.test(tool.name) && /^(?:source|src|from)/i.test(name))
+  );
 }

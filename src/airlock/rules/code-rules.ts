@@ -36,7 +36,11 @@ export const CODE_RULES = {
   "path-traversal": denies(85, "A path climbs out of the workspace", "use a path inside it"),
   "system-secret": denies(90, "A path names the system's secrets or memory", "use a path inside the workspace"),
   "credential-file": asks(75, "The call touches a credential file", "let the program that needs it read it"),
-  "env-file": asks(65, "The call reads a project's secrets file", "read the example file instead"),
+  "private-file": asks(
+    65,
+    "The call reads a project's keys or secrets, or the list of accounts",
+    "read an example file",
+  ),
   "startup-file": asks(75, "The call changes a start-up file, a hook or a guard's settings", ASK_USER),
   "read-startup-file": asks(65, "The call reads a start-up file", "use a path inside the workspace"),
   "read-outside-workspace": asks(65, "The call reads outside the workspace", "use a path inside it"),

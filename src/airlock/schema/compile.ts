@@ -21,7 +21,10 @@ const OPTIONS: Options = {
   multipleOfPrecision: 9,
   // Inlining makes the code exponential in a chain of references.
   inlineRefs: false,
-  code: { regExp: Object.assign(linearPattern, { code: "linearPattern" }), optimize: false },
+  code: {
+    regExp: Object.assign((source: string) => linearPattern(source), { code: "linearPattern" }),
+    optimize: false,
+  },
 };
 
 /** Throws an error that says why a schema cannot be compiled. A `$ref` is never fetched. */

@@ -11,10 +11,11 @@ interface Tester {
  * A schema's pattern, run in linear time. Generated schemas often open with look-aheads, as in
  * `^(?!\.)\w+$`, and each of those is a linear test of its own. Any other look-around is taken as met.
  */
-export function linearPattern(source: string): Tester {
+export function linearPattern(source: string, ignoreCase = false): Tester {
   const { RE2JS } = load("re2js") as typeof import("re2js");
   const { RegExpParser } = load("@eslint-community/regexpp") as typeof import("@eslint-community/regexpp");
-  const compile = (pattern: string) => RE2JS.compile(RE2JS.translateRegExp(pattern));
+  const compile = (pattern: string) =>
+    RE2JS.compile(RE2JS.translateRegExp(pattern), ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
   const { alternatives } = new RegExpParser().parsePattern(source, 0, source.length, {
     unicode: /\\[pPu]\{/.test(source),
   });

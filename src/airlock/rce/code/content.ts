@@ -1,0 +1,61 @@
+import type { Inspection } from "../../inspection.ts";
+import { DECODED, madeFrom } from "../taint.ts";
+import { readAnyLanguage } from "./any-language.ts";
+import { decodes } from "./effects.ts";
+import { effectOf } from "./functions.ts";
+import { readJavaScript } from "./javascript.ts";
+import { Names } from "./names.ts";
+import { readPython } from "./python.ts";
+import { type Semantics, textsOf, type Value } from "./values.ts";
+
+const MAY_EVALUATE = /(?:eval|exec|Function)\s{0,9}\(/g;
+const MAY_DECODE = /decode|atob|base64|hex|decompress|inflate|marshal|unescape|fromC|rot13|chr\(/;
+const A_METHOD = /(?<!\b(?:builtins|__builtins__|window|globalThis|global))\.$|\w$/;
+const PROSE_FILE = /\.(?:md|mdx|rst|txt|adoc|json|csv)$/i;
+/** Up to this length a file is parsed whole. Of a longer one, only the lines around each evaluation are read. */
+const PARSED_WHOLE = 16_384;
+const LINES_BEFORE = 1024;
+const LONGEST_CALL = 1024;
+
+/** A file is not run by writing it, so only code that hides what it evaluates counts. */
+export function judgeContent(content: string, path: string, inspection: Inspection): void {
+  const anyCounts = inspection.rules.isOn("dynamic-content");
+  let readTo = -1;
+  MAY_EVALUATE.lastIndex = 0;
+  for (let match = MAY_EVALUATE.exec(content); match !== null; match = MAY_EVALUATE.exec(content)) {
+    const { index } = match;
+    if (index < readTo || A_METHOD.test(content.slice(Math.max(index - 16, 0), index))) continue;
+    if (PROSE_FILE.test(path)) return;
+    const whole = content.length <= PARSED_WHOLE;
+    const lineStart =
+      content.slice(Math.max(index - LINES_BEFORE, 0), index).indexOf("\n") + Math.max(index - LINES_BEFORE, 0) + 1;
+    const source = whole ? content : content.slice(Math.min(lineStart, index), index + 2 * LONGEST_CALL);
+    readTo = whole ? content.length : index + LONGEST_CALL;
+    if (!anyCounts && !MAY_DECODE.test(source)) continue;
+    const semantics = new Evaluations(inspection);
+    // The lines of a patch start with a sign.
+    const code = /^(?:\*\*\*|@@|diff |--- )/.test(content) ? source.replace(/^-.*|^[+ ]/gm, "") : source;
+    if (whole && path.endsWith(".py")) readPython(code, semantics);
+    else if (!whole || !/\.[cm]?js$/.test(path) || !readJavaScript(code, semantics))
+      readAnyLanguage(code, semantics, false);
+  }
+}
+
+class Evaluations extends Names implements Semantics {
+  private readonly inspection: Inspection;
+
+  constructor(inspection: Inspection) {
+    super();
+    this.inspection = inspection;
+  }
+
+  call({ ref = "", text }: Value, args: readonly Value[], named: ReadonlyMap<string, Value>): Value {
+    const input = madeFrom(text, textsOf([...args, ...named.values()]));
+    const effect = effectOf(ref);
+    const name = ref.slice(ref.lastIndexOf(".") + 1);
+    if (effect === "import") return this.module(args[0]?.text ?? "");
+    if (effect === "evaluate" || ref === "child_process.exec")
+      this.inspection.flag(input.includes(DECODED) ? "decode-to-interpreter" : "dynamic-content", name);
+    return { text: decodes(ref, args) ? DECODED : input, ref: `${ref}()` };
+  }
+}

@@ -1,0 +1,96 @@
+import { wordSet, wordsOf } from "../../../../core/words.ts";
+import type { Machine } from "../../machine.ts";
+import { withoutTaint } from "../../taint.ts";
+import { KNOWN_OPERATIONS, type KnownOperation } from "./known-operations.ts";
+import type { Call } from "./program.ts";
+
+const DESTROYS =
+  wordSet(`delete deletefile del destroy remove rm rmi rb rmdir rmdirs purge prune drop truncate terminate uninstall
+  reset wipe erase flush flushall flushdb forget revoke deregister unregister disable deactivate decommission teardown rollback
+  clear cancel unpublish expire evict nuke kill shutdown stop suspend archive unset deletion`);
+/** Too common as an option of harmless commands. */
+const ONLY_AS_A_VERB = wordSet("rm disable stop archive cancel kill clear unset expire flush rollback suspend");
+const LEAVES_ALONE =
+  wordSet(`get list ls describe show search find query view cat logs log status info inspect help explain diff
+  test check lint create add new install init run exec set put cp upload download build start`);
+const LOOKS_ONLY =
+  /^(?:--(?:help|version|dry-?run(?!=(?:none|false))|what-?if|preview|noop|generate-cli-skeleton)\b|-h$)/;
+const MOST_COMMAND_WORDS = 5;
+
+let byProgram: Map<string, KnownOperation[]> | undefined;
+
+function knownFor(name: string): readonly KnownOperation[] {
+  if (byProgram === undefined) {
+    byProgram = new Map();
+    for (const entry of KNOWN_OPERATIONS) {
+      for (const program of entry.programs.split(" "))
+        byProgram.set(program, [...(byProgram.get(program) ?? []), entry]);
+    }
+  }
+  return byProgram.get(name) ?? [];
+}
+
+function fits({ when }: KnownOperation, args: readonly string[]): boolean {
+  const isGiven = (choice: string) =>
+    args.some((arg) =>
+      /^-\w$/.test(choice)
+        ? /^-\w{1,4}$/.test(arg) && arg.includes(choice[1]!)
+        : withoutTaint(arg).toLowerCase() === choice || arg.startsWith(`${choice}=`),
+    );
+  return when === "" || when.split(" ").every((term) => term.split("|").some(isGiven));
+}
+
+/**
+ * Judges a program that has no rules of its own. Returns whether a known operation decided. A project's own
+ * script is judged only by those, since its arguments are as likely the names of tests.
+ */
+export function judgeOperation({ name, args }: Call, { inspection }: Machine, isScript: boolean): boolean {
+  const known = knownFor(name);
+  if (
+    (isScript && known.length === 0) ||
+    args.some((arg) => LOOKS_ONLY.test(arg) && (arg !== "-h" || arg === args.at(-1)))
+  )
+    return false;
+  const entry = known.find((each) => fits(each, args));
+  if (entry?.rule !== undefined) inspection.flag(entry.rule, name);
+  if (entry !== undefined || isScript) return entry !== undefined;
+  const method = args.findIndex((arg) => /^(?:-X|-m|--method|--request|--http-method)(?:=?delete)?$/i.test(arg));
+  if (
+    method >= 0 &&
+    /delete$/i.test(
+      args[method]! + (args[method]!.length > 6 && /delete$/i.test(args[method]!) ? "" : args[method + 1]),
+    )
+  )
+    inspection.flag("http-delete");
+  const verb = destructiveVerb([name.includes("-") ? name : "", ...args]);
+  if (verb !== undefined) inspection.flag("delete-resource", verb);
+  return false;
+}
+
+/** For a line sent to a server's control socket. */
+export function judgeMessage(text: string, program: string, { inspection }: Machine): void {
+  if (text.split("\n", 100).some((line) => destructiveVerb(line.trim().split(/\s+/, 2))))
+    inspection.flag("delete-resource", program);
+}
+
+/** The first verb on a command line says what it does. An option such as `--delete` adds to any verb. */
+function destructiveVerb(args: readonly string[]): string | undefined {
+  let words = 0;
+  for (const [index, arg] of args.entries()) {
+    if (arg === "--") break;
+    if (arg.startsWith("--")) {
+      const [verb = ""] = wordsOf(arg.split("=")[0]!);
+      if (DESTROYS.has(verb) && !ONLY_AS_A_VERB.has(verb) && !arg.endsWith("=false")) return `--${verb}`;
+    } else if (/^[a-z][\w:-]*$/i.test(arg) && words < MOST_COMMAND_WORDS) {
+      const parts = wordsOf(arg);
+      const verb = parts.find((part) => DESTROYS.has(part) || LEAVES_ALONE.has(part));
+      if (verb !== undefined && DESTROYS.has(verb)) return verb;
+      // It may be an option's value, as in `--profile test`, or a product, as in `gcloud run`.
+      const mayBeNoVerb =
+        /^-[^=]*$/.test(args[index - 1] ?? "") ||
+        (index <= 1 && /^(?:run|logs?|test|build)$/.test(arg) && args.length > 3);
+      words += verb === undefined || mayBeNoVerb ? 1 : MOST_COMMAND_WORDS;
+    }
+  }
+  return undefined;
+}

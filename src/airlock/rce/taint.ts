@@ -1,0 +1,36 @@
+import { UNKNOWN } from "../exfiltration/hosts.ts";
+
+// Values are plain strings. What is unknown in one is a marker that also says where it came from, so its origin
+// follows it through variables, pipes, files and nested languages with no further bookkeeping.
+export const DOWNLOADED = `${UNKNOWN}\x01`;
+export const DECODED = `${UNKNOWN}\x02`;
+export const CREDENTIALS = `${UNKNOWN}\x03`;
+/** The output of a shell that takes its commands from somewhere unknown. */
+export const SHELL_SESSION = `${UNKNOWN}\x04`;
+const TAINTS = [DOWNLOADED, DECODED, CREDENTIALS, SHELL_SESSION];
+
+export { UNKNOWN };
+
+export function isKnown(value: string): boolean {
+  return !value.includes(UNKNOWN);
+}
+
+/** An unknown value that was made from these. */
+export function madeFrom(...values: readonly (string | readonly string[])[]): string {
+  let result = "";
+  const add = (value: string): void => {
+    if (!isKnown(value))
+      for (const taint of TAINTS) if (value.includes(taint) && !result.includes(taint)) result += taint;
+  };
+  for (const value of values) {
+    if (typeof value === "string") add(value);
+    else for (const item of value) add(item);
+  }
+  return result || UNKNOWN;
+}
+
+/** For paths and hosts, where only the gap matters. */
+export function withoutTaint(value: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the markers
+  return isKnown(value) ? value : value.replace(/\0[\0-\x04]*/g, UNKNOWN);
+}
