@@ -55,5 +55,12 @@ scanners:
 
   # tokenLimit:
   #   max: 20000                       # in any one message
+
+# Without upstreams, the gateway sends each request to its format's provider, with the caller's key.
+# upstreams:
+#   local: { url: "http://localhost:11434/v1", tier: confidential }
+#   cloud: { url: "https://api.openai.com/v1", apiKeyEnv: OPENAI_API_KEY }
+# routes:                              # a request's model picks one
+#   support: { primary: local/llama3.2, fallback: [cloud/gpt-4o-mini] }
 `;
 }

@@ -17,7 +17,7 @@ export async function loadPolicy({ policy: source = defaultSource(), shadow }: P
   return shadow ? { ...policy, mode: "shadow" } : policy;
 }
 
-function defaultSource(): string {
+export function defaultSource(): string {
   if (!existsSync(POLICY_FILE)) return "default";
   // A policy can switch scanners off, so one that nobody asked for is never used in silence.
   complain(`using the policy in ${POLICY_FILE}`);
@@ -29,7 +29,7 @@ async function readPolicy(file: string): Promise<Policy> {
   return parsePolicy(readText(file), file, createGuard);
 }
 
-function readText(file: string): string {
+export function readText(file: string): string {
   try {
     const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file));
     assertNoNul(text);

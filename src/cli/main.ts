@@ -20,9 +20,10 @@ function command(name: string, description: string): Command {
 }
 
 // Each command loads only what it uses.
-command("serve", "Run the gateway on 127.0.0.1")
+command("serve", "Run the gateway")
+  .option("--host <address>", "the address to listen on; any but loopback needs keys", "127.0.0.1")
   .option("--port <number>", "the port to listen on", "8787")
-  .option("--upstream <url>", "the base URL of the model's API", "https://api.openai.com/v1")
+  .option("--upstream <url>", "the base URL of the model's API (default: the policy's, or each format's provider)")
   .action(async (flags) => {
     process.exitCode = await (await import("./serve.ts")).serve(flags);
   });
@@ -39,6 +40,22 @@ command("check", "Judge tool calls, one JSON line each")
   .action(async (files, flags) => {
     process.exitCode = await (await import("./check.ts")).check(files, flags);
   });
+
+const keys = program.command("keys").description("Manage the gateway's keys in the policy file");
+for (const [usage, description] of [
+  ["add <name>", "Make a key, print it once, and keep its hash"],
+  ["remove <name>", "Revoke a key"],
+  ["list", "Print the names of the keys"],
+] as const) {
+  keys
+    .command(usage)
+    .description(description)
+    .option("--policy <file>", "a YAML file (default: ./sallyport.yaml)")
+    .action(async function (this: Command) {
+      const action = this.name() as "add" | "remove" | "list";
+      process.exitCode = (await import("./keys.ts")).keys(action, this.args[0] ?? "", this.opts());
+    });
+}
 
 command("init", "Write a commented sallyport.yaml").action(async (flags) => {
   process.exitCode = (await import("./init.ts")).init(flags);

@@ -1,16 +1,23 @@
 import { type ErrorCode, SallyportError } from "../core/errors.ts";
-import type { JsonObject } from "../core/object.ts";
+import { AllResting } from "../routing/router.ts";
+import { TierRefusal } from "../routing/tiers.ts";
 
 /** A request that the gateway turns away itself. */
 export class HttpError extends Error {
   readonly status: number;
   readonly code: string;
+  readonly headers: Readonly<Record<string, string>>;
 
-  constructor(status: number, code: string, message: string) {
+  constructor(status: number, code: string, message: string, headers: Record<string, string> = {}) {
     super(message);
     this.status = status;
     this.code = code;
+    this.headers = headers;
   }
+}
+
+export function tooManyRequests(message: string, waitMs: number): HttpError {
+  return new HttpError(429, "rate_limited", message, { "retry-after": String(Math.ceil(waitMs / 1000)) });
 }
 
 const STATUSES: Partial<Record<ErrorCode, number>> = {
@@ -22,6 +29,8 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
 
 export function toHttpError(error: unknown): HttpError {
   if (error instanceof HttpError) return error;
+  if (error instanceof TierRefusal) return new HttpError(403, "tier_refused", error.message);
+  if (error instanceof AllResting) return tooManyRequests(error.message, error.retryAfterMs);
   if (error instanceof SallyportError)
     return new HttpError(STATUSES[error.code] ?? 500, error.code.toLowerCase(), error.message);
   // Anyone else's message could quote the request.
@@ -30,10 +39,4 @@ export function toHttpError(error: unknown): HttpError {
     "internal_error",
     `The gateway failed with ${error instanceof Error ? error.name : "an error"}.`,
   );
-}
-
-/** In the shape that OpenAI's clients read. */
-export function errorBody({ status, code, message }: HttpError): JsonObject {
-  const type = status >= 500 ? "server_error" : "invalid_request_error";
-  return { error: { message: `Sallyport: ${message}`, type, param: null, code: `sallyport_${code}` } };
 }

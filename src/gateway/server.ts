@@ -1,64 +1,92 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { Agent } from "undici";
+import { SallyportError } from "../core/errors.ts";
 import type { Guard } from "../guard/guard.ts";
-import { chatRoute, type Route, send } from "./chat-route.ts";
-import { isLocal } from "./headers.ts";
-import { errorBody, HttpError, toHttpError } from "./http-error.ts";
-import { Upstream } from "./upstream.ts";
+import { Health } from "../routing/health.ts";
+import { Callers, type OpenGuard } from "./callers.ts";
+import { DecisionApi, type DecisionReport } from "./decisions/api.ts";
+import { Destinations, type Environment } from "./destinations.ts";
+import { handle, type Site } from "./handler.ts";
+import { isLoopback } from "./http/origin.ts";
+import type { ExchangeReport } from "./relay/report.ts";
 
 export interface GatewayOptions {
+  /** Its policy names the upstreams, routes and keys. */
   readonly guard: Guard;
-  /** A base URL, such as `http://localhost:11434/v1`. */
-  readonly upstream: URL;
+  readonly openGuard: OpenGuard;
+  /** A base URL, such as `http://localhost:11434/v1`, for models that the policy does not place. */
+  readonly upstream?: URL | undefined;
+  /** Defaults to 127.0.0.1. Any address but loopback needs keys. */
+  readonly host?: string;
   /** 0 picks a free one. */
   readonly port: number;
+  /** Holds the upstreams' keys. Defaults to the process's own. */
+  readonly environment?: Environment;
+  /** Called once for each request for a model, when it is over. */
+  readonly onExchange?: (report: ExchangeReport) => void;
+  /** Called for each call that the decision API inspects. */
+  readonly onDecision?: (report: DecisionReport) => void;
 }
 
 export interface Gateway {
   readonly url: string;
+  /** Serves later requests with another guard, which should share the store. If this throws, nothing has changed. */
+  reload(guard: Guard): Promise<void>;
   /** Stops taking requests, and waits for those in progress. */
   close(): Promise<void>;
 }
 
-const HOST = "127.0.0.1";
-const JSON_TYPE = { "content-type": "application/json" };
-const CHAT = "POST /v1/chat/completions";
+/** Longer than a load balancer keeps an idle connection, so that it is never the gateway that closes one in use. */
+const KEEP_ALIVE_MS = 65_000;
 
-export async function startGateway({ guard, upstream: baseUrl, port }: GatewayOptions): Promise<Gateway> {
-  const upstream = new Upstream(baseUrl);
-  const routes = new Map<string, Route>([
-    [CHAT, chatRoute(guard, upstream)],
-    ["GET /healthz", async (_, response) => send(response, 200, '{"status":"ok"}', JSON_TYPE)],
-  ]);
+export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+  const { host = "127.0.0.1", environment = process.env, onExchange } = options;
+  const dispatcher = new Agent();
+  const lasting = {
+    host,
+    dispatcher,
+    onExchange,
+    health: new Health(),
+    decisions: new DecisionApi(options.onDecision),
+  };
 
-  async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (!isLocal(request.headers))
-      throw new HttpError(403, "foreign_origin", "The Host and Origin headers must name this machine.");
-    const route = routes.get(`${request.method} ${request.url?.split("?", 1)[0]}`);
-    if (route === undefined)
-      throw new HttpError(404, "unguarded_path", `This path is not guarded, so it is refused. Use ${CHAT}.`);
-    await route(request, response);
+  async function siteFor(guard: Guard): Promise<Site> {
+    const callers = await Callers.of(guard, options.openGuard);
+    if (!callers.needKeys && !isLoopback(host))
+      throw refusal(`To listen on ${host}, the policy must have keys. Make one with: sallyport keys add NAME`);
+    const destinations = new Destinations(guard.policy, options.upstream, environment);
+    return { ...lasting, policy: guard.policy, callers, destinations };
   }
 
-  const server = createServer((request, response) => {
-    handle(request, response).catch((error: unknown) => {
-      const refusal = toHttpError(error);
-      if (response.headersSent) response.destroy();
-      else send(response, refusal.status, JSON.stringify(errorBody(refusal)), JSON_TYPE);
-    });
+  let site = await siteFor(options.guard);
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    void handle(site, request, response);
   });
-  await once(server.listen(port, HOST), "listening");
+  await once(server.listen(options.port, host), "listening");
 
   return {
-    url: `http://${HOST}:${(server.address() as AddressInfo).port}`,
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async reload(guard) {
+      const next = await siteFor(guard);
+      // A file that is half written looks like this, and would open the gateway or send requests elsewhere.
+      if (site.callers.needKeys && !next.callers.needKeys) throw refusal("Removing the last key needs a restart.");
+      if (site.destinations.upstreams.size > 0 && next.destinations.upstreams.size === 0)
+        throw refusal("Removing the last upstream needs a restart.");
+      site = next;
+    },
     async close() {
       const closed = once(server.close(), "close");
       // A connection that is kept alive goes idle when its last reply ends.
       const sweep = setInterval(() => server.closeIdleConnections(), 50);
       await closed;
       clearInterval(sweep);
-      await upstream.close();
+      await dispatcher.destroy();
     },
   };
+}
+
+function refusal(message: string): SallyportError {
+  return new SallyportError("BAD_POLICY", message);
 }

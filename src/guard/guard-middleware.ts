@@ -1,3 +1,4 @@
+import type { ResolvedPolicy } from "../policy/schema.ts";
 import type { Guard } from "./guard.ts";
 import type { CallContext, Middleware } from "./middleware.ts";
 import type { Run } from "./run.ts";
@@ -5,7 +6,7 @@ import type { Run } from "./run.ts";
 /** Knows where text sits in one wire format, and sends it through a run. It holds no policy. */
 export interface Protocol<Params, Reply, Chunk> {
   /** Throws a `BLOCKED` error if any text is blocked. Must not change `params` itself. */
-  guardRequest(run: Run, params: Params): Promise<Params>;
+  guardRequest(run: Run, params: Params, policy?: ResolvedPolicy): Promise<Params>;
   guardReply(run: Run, reply: Reply, params: Params): Promise<Reply>;
   guardStream(run: Run, chunks: AsyncIterable<Chunk>, params: Params): AsyncIterable<Chunk>;
 }
@@ -21,7 +22,7 @@ export function guardMiddleware<Params, Reply, Chunk>(
   };
   return {
     id: "sallyport",
-    rewrite: (params, context) => protocol.guardRequest(runOf(context), params),
+    rewrite: (params, context) => protocol.guardRequest(runOf(context), params, guard.policy),
     wrapCall: async (next, params, context) => protocol.guardReply(runOf(context), await next(params), params),
     wrapStream: async (next, params, context) => protocol.guardStream(runOf(context), await next(params), params),
   };

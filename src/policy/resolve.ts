@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { isObject } from "../core/object.ts";
 import { Pattern } from "../text/scanners/pattern.ts";
+import { gatewayProblems } from "./gateway-problems.ts";
 import { PRESETS } from "./presets.ts";
 import { PolicyError, type Problem, problemOf, suggest } from "./problems.ts";
 import { PRESET_NAMES, type PresetName, policySchema, type ResolvedPolicy } from "./schema.ts";
@@ -19,7 +20,7 @@ export function resolvePolicy(policy: unknown): ResolvedPolicy {
   const preset = isPresetName(given.extends) ? PRESETS[given.extends] : {};
   const result = v.safeParse(policySchema, merge(preset, given));
   const problems = result.success
-    ? patternProblems(result.output)
+    ? [...patternProblems(result.output), ...gatewayProblems(result.output), ...keyPolicyProblems(result.output)]
     : result.issues.map((issue) => problemOf(issue, policySchema));
   // A mistyped key is also a missing one, and the suggestion says more.
   if (!result.success || problems.length > 0)
@@ -27,6 +28,26 @@ export function resolvePolicy(policy: unknown): ResolvedPolicy {
       problems.sort((a, b) => Number(b.message.startsWith("Unknown")) - Number(a.message.startsWith("Unknown"))),
     );
   return result.output;
+}
+
+/** The policy for one gateway key: the main one, then what the key's preset changes, then the key's own settings. */
+export function policyOfKey(policy: ResolvedPolicy, name: string): ResolvedPolicy {
+  const { policy: own = {}, budget } = policy.keys[name]!;
+  const preset = isPresetName(own.extends) ? PRESETS[own.extends] : {};
+  const changes = [preset, own, budget && { budgets: { key: budget } }];
+  return resolvePolicy(changes.reduce(merge, { ...policy, keys: {} }));
+}
+
+function keyPolicyProblems(policy: ResolvedPolicy): Problem[] {
+  return Object.keys(policy.keys).flatMap((name) => {
+    try {
+      if (policy.keys[name]!.policy !== undefined) policyOfKey({ ...policy, upstreams: {}, routes: {} }, name);
+      return [];
+    } catch (error) {
+      const { problems } = error as PolicyError;
+      return problems.map((problem) => ({ ...problem, path: ["keys", name, "policy", ...problem.path] }));
+    }
+  });
 }
 
 /** Maps are merged key by key. Anything else replaces what the preset has. */

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { airlock, approvals, budgets, tools } from "./airlock-schema.ts";
 import { field } from "./fields.ts";
+import { gateway, keys, unscanned } from "./gateway-schema.ts";
+import { prices, routes, tiers, upstreams } from "./routing-schema.ts";
 import { scanners, stack } from "./scanners-schema.ts";
 
 export const PRESET_NAMES = ["default", "coding-agent", "strict"] as const;
@@ -19,11 +21,18 @@ export const policySchema = v.strictObject({
   budgets: field("Limits on what a run or a key may use.", budgets, {}),
   approvals: field("How calls wait for a person.", approvals, {}),
   airlock: field("How tool calls are inspected.", airlock, {}),
+  unscanned: field("What to do with content that cannot be scanned.", unscanned, {}),
+  upstreams: field("The APIs that the gateway may call, by name.", upstreams, {}),
+  routes: field("Where each name in a request's model leads.", routes, {}),
+  tiers: field("What makes a conversation confidential.", tiers, {}),
+  prices: field("What models cost: by upstream/model, model, upstream/* or *.", prices, {}),
+  keys: field("Who may use the gateway, by name.", keys, {}),
+  gateway: field("How the gateway serves.", gateway, {}),
 });
 
 export type PresetName = (typeof PRESET_NAMES)[number];
 /** A policy as users write it. */
 export type Policy = DeepReadonly<v.InferInput<typeof policySchema>>;
-type DeepReadonly<T> = { readonly [Key in keyof T]: DeepReadonly<T[Key]> };
+type DeepReadonly<T> = unknown extends T ? T : { readonly [Key in keyof T]: DeepReadonly<T[Key]> };
 /** A policy with its preset applied and every default filled in. */
 export type ResolvedPolicy = v.InferOutput<typeof policySchema>;

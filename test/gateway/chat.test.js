@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { request as httpRequest } from "node:http";
 import OpenAI from "openai";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { MAX_BODY_BYTES } from "../../src/gateway/body.ts";
 import { startGateway } from "../../src/gateway/server.ts";
 import { guardWith, shortened } from "../support/guard.js";
 import { answer, chunkOf, event, startModel } from "../support/model.js";
@@ -232,12 +231,12 @@ describe("what cannot be guarded is refused, and reaches no model", () => {
   const deep = `{"messages":[],"x":${"[".repeat(200)}${"]".repeat(200)}}`;
 
   test.each([
-    ["another path", () => fetch(`${gateway.url}/v1/responses`, { method: "POST", body: "{}" }), 404, /not guarded/],
+    ["another path", () => fetch(`${gateway.url}/v1/completions`, { method: "POST", body: "{}" }), 404, /not guarded/],
     ["broken JSON", () => post(`{"messages": ${EMAIL}`), 400, /not a JSON object/],
     ["UTF-16", () => post(Buffer.from(JSON.stringify(user("hi")), "utf16le")), 400, /UTF-8/],
     ["no messages", () => post('{"prompt":"hi"}'), 400, /"messages"/],
     ["deep nesting", () => post(deep), 400, /nested more than 128/],
-    ["a huge body", () => post(Buffer.alloc(MAX_BODY_BYTES + 1)), 413, /larger than/],
+    ["a huge body", () => post(Buffer.alloc(guard.policy.gateway.maxBodyBytes + 1)), 413, /larger than/],
     ["compression", () => post("{}", { headers: { "content-encoding": "gzip" } }), 415, /compressed/],
     ["a web page", () => post("{}", { headers: { origin: "https://other.example" } }), 403, /Origin/],
   ])("%s", async (_, send, status, message) => {

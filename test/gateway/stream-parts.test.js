@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
-import { guardStream } from "../../src/protocols/chat-completions/stream.ts";
+import { chatCompletions } from "../../src/index.ts";
 import { guard, shortened } from "../support/guard.js";
 import { githubToken } from "../support/samples.js";
 
 async function deltasFor(delta) {
   const deltas = [];
-  for await (const { choices } of guardStream(guard.run(), [{ choices: [{ index: 0, delta }] }], {})) {
+  for await (const { choices } of chatCompletions().guardStream(guard.run(), [{ choices: [{ index: 0, delta }] }], {
+    messages: [],
+  })) {
     deltas.push(...choices.map((choice) => choice.delta));
   }
   return deltas;

@@ -32,11 +32,11 @@ export function workspace(files = {}) {
     return child;
   }
 
-  async function serve(upstream) {
-    const child = start(["serve", "--port", "0", "--upstream", upstream]);
+  async function serve(upstream, args = []) {
+    const child = start(["serve", "--port", "0", ...(upstream ? ["--upstream", upstream] : []), ...args]);
     const greeting = String(await once(child.stdout, "data"));
     const stop = async () => child.kill("SIGTERM") && (await once(child, "exit"))[0];
-    return { url: /http:\S+/.exec(greeting)[0], greeting, stop };
+    return { url: /http:\S+/.exec(greeting)[0], greeting, stop, child };
   }
 
   return { folder, options, run, start, serve };

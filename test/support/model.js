@@ -50,9 +50,13 @@ export async function startModel() {
   model.reset();
   const server = createServer(async (request, response) => {
     const body = await readText(request);
-    model.log.push({ url: request.url, headers: request.headers, body, json: JSON.parse(body) });
-    model.respond(JSON.parse(body), response);
+    const json = body === "" ? undefined : JSON.parse(body);
+    model.log.push({ url: request.url, headers: request.headers, body, json });
+    model.respond(json, response);
   });
+  /** Every connection ever made to it. */
+  model.sockets = [];
+  server.on("connection", (socket) => model.sockets.push(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
   model.url = `http://127.0.0.1:${server.address().port}/v1`;
   model.close = () => {

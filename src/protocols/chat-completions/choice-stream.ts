@@ -1,65 +1,61 @@
 import { isObject, type JsonObject } from "../../core/object.ts";
-import type { Run, TextFormat } from "../../guard/run.ts";
-import type { TextStream } from "../../guard/text-stream.ts";
-import { collectSlots, type Layout, opaque, type Slot, schema } from "../slots.ts";
-import { guardOutput, hasMasked, MESSAGE } from "./reply.ts";
-import { SIGNATURES } from "./request.ts";
+import { shiftAnnotations } from "../annotations.ts";
+import { HeldText } from "../held-text.ts";
+import { strings } from "../layouts.ts";
+import type { ReplyGuard } from "../reply-guard.ts";
+import { collectSlots, type Layout } from "../slots.ts";
+import { asObject } from "../values.ts";
+import { JudgedCalls } from "./calls.ts";
+import { HeldParts } from "./held-parts.ts";
+import { MESSAGE } from "./reply.ts";
 
 /** Fields of a delta that hold a piece of a longer text, under the names that servers give them. */
-const TEXT_FIELD = /content|text|refusal|reason|think|transcript/;
+const TEXT_FIELD = /(?<!extra_)content|text|refusal|reason|think|transcript/;
 const REASONING_FIELD = /reason|think/;
-/** Within a tool call, these arrive in pieces. */
-const GROWING_FIELDS = new Set(["arguments", "input"]);
 const CHOICE_FIELDS = new Set(["index", "delta", "logprobs", "finish_reason"]);
 
 /** The strings of a streamed part that `pushText` leaves alone, such as a title beside the text. */
 const besideText: Layout = (value, path, slots) => {
-  const strings: Slot[] = [];
-  collectSlots(value, schema, path, strings);
-  for (const slot of strings) {
+  for (const slot of collectSlots(value, strings, path, [])) {
     const name = String(slot.path.findLast((key) => typeof key === "string"));
     const isSound = path.at(-1) === "audio" && (name === "id" || name === "data");
     if (!isSound && !TEXT_FIELD.test(name)) slots.push(slot);
   }
 };
 
-interface HeldText {
-  readonly stream: TextStream;
+interface OpenText {
+  readonly text: HeldText;
   /** Makes a delta that carries a piece of this text. */
   readonly asDelta: (text: string) => JsonObject;
 }
 
 /** What is held for one choice of a streamed reply. */
 export class ChoiceStream {
-  private readonly run: Run;
-  private readonly content: TextFormat;
+  private readonly reply: ReplyGuard;
   /** One for each field that streams text: content, refusal, reasoning, and any that we have not met. */
-  private readonly texts = new Map<string, HeldText>();
-  /** Tool calls leave whole, since half an argument cannot be judged. */
-  private readonly toolCalls = new Map<unknown, JsonObject>();
-  private functionCall: JsonObject | undefined;
-  /** They repeat the text, so they wait until it is known that none of it was masked. */
-  private readonly logprobs: Record<string, unknown[]> = {};
+  private readonly texts = new Map<string, OpenText>();
+  private readonly parts: HeldParts;
   private masked = false;
 
-  constructor(run: Run, content: TextFormat) {
-    this.run = run;
-    this.content = content;
+  constructor(reply: ReplyGuard) {
+    this.reply = reply;
+    this.parts = new HeldParts(reply);
   }
 
   get blocked(): boolean {
-    for (const { stream } of this.texts.values()) if (stream.blocked) return true;
+    for (const { text } of this.texts.values()) if (text.blocked) return true;
     return false;
   }
 
-  /** The texts that this choice shows to be over: reasoning once the answer starts, and a finished transcript. */
-  endedBy({ delta }: JsonObject): string[] {
-    if (!isObject(delta) || this.texts.size === 0) return [];
-    const keys = [...this.texts.keys()];
-    if (isObject(delta.audio) && delta.audio.expires_at) return keys;
-    return typeof delta.content === "string" && delta.content !== ""
-      ? keys.filter((key) => REASONING_FIELD.test(key) && !delta[key])
-      : [];
+  /** The deltas for what this choice shows to be over: reasoning once the answer starts, and a finished transcript. */
+  endEarlier({ delta }: JsonObject): Promise<JsonObject[]> | undefined {
+    if (!isObject(delta)) return undefined;
+    if (isObject(delta.audio) && delta.audio.expires_at) return this.endTexts([...this.texts.keys()]);
+    const answerStarts = typeof delta.content === "string" && delta.content !== "";
+    if (!answerStarts) return undefined;
+    const ended = [...this.texts.keys()].filter((key) => REASONING_FIELD.test(key) && !delta[key]);
+    const blocks = delta.reasoning_details || delta.thinking_blocks ? undefined : this.parts.takeReasoning();
+    return ended.length > 0 || blocks ? this.endTexts(ended, blocks) : undefined;
   }
 
   /** The choice with only what may leave now, and no finish reason. */
@@ -67,11 +63,9 @@ export class ChoiceStream {
     const delta: JsonObject = {};
     const streamed: Record<string, Layout> = {};
     let unread = Object.keys(choice).some((key) => !CHOICE_FIELDS.has(key) && choice[key] !== null);
-    for (const [field, value] of Object.entries(isObject(choice.delta) ? choice.delta : {})) {
-      if (field === "tool_calls" && Array.isArray(value))
-        for (const call of value.filter(isObject)) this.holdToolCall(call);
-      else if (field === "function_call" && isObject(value)) this.functionCall = join(this.functionCall ?? {}, value);
-      else if (field === "audio" || (TEXT_FIELD.test(field) && MESSAGE[field] !== opaque && !(field in SIGNATURES))) {
+    for (const [field, value] of Object.entries(asObject(choice.delta))) {
+      if (this.parts.hold(field, value)) continue;
+      if (field === "audio" || TEXT_FIELD.test(field)) {
         delta[field] = this.pushText(field, field, value, (piece) => ({ [field]: piece }));
         streamed[field] = besideText;
         unread ||= typeof value === "object" && value !== null;
@@ -81,40 +75,53 @@ export class ChoiceStream {
       }
     }
     const released: JsonObject = { ...choice, delta, finish_reason: null };
-    if (isObject(choice.logprobs)) released.logprobs = this.holdLogprobs(choice.logprobs);
+    // A few servers repeat the whole message beside the last delta, with calls that were not inspected.
+    if (released.message) delete released.message;
+    if (isObject(choice.logprobs)) {
+      this.parts.holdLogprobs(choice.logprobs);
+      released.logprobs = null;
+    }
     return unread ? this.guard(released, { delta: { ...MESSAGE, ...streamed } }) : released;
   }
 
-  /** The deltas for what is left of these texts. Throws a `BLOCKED` error if one is blocked. */
-  async endTexts(keys: readonly string[]): Promise<JsonObject[]> {
+  /** All that was still held, text first. Throws a `BLOCKED` error if any of it is blocked. */
+  async end(givenReason: unknown): Promise<{ deltas: JsonObject[]; logprobs?: JsonObject; reason: unknown }> {
+    const { parts, reply } = this;
+    const texts = new Map(this.texts);
+    const deltas = await this.endTexts([...texts.keys()], parts.takeReasoning());
+    if (parts.annotations.length > 0) {
+      const content = texts.get("content")?.text;
+      const { annotations } = await this.guard({ annotations: parts.annotations }, MESSAGE);
+      deltas.push({ annotations: await shiftAnnotations(reply, annotations, content?.written, content?.released) });
+    }
+
+    const calls = await JudgedCalls.of(reply, { tool_calls: parts.toolCalls, function_call: parts.functionCall });
+    if (calls.anyRefused)
+      deltas.push({ [calls.noticeField]: calls.noticeAfter(texts.get(calls.noticeField)?.text.released ?? "") });
+    // Clients use the index as a place in a list, so a refused call must leave no gap.
+    for (const [index, call] of calls.toolCalls.entries()) deltas.push({ tool_calls: [{ ...call, index }] });
+    if (calls.functionCall) deltas.push({ function_call: calls.functionCall });
+
+    const hasLogprobs = !this.masked && !calls.anyRefused && Object.keys(parts.logprobs).length > 0;
+    const logprobs = hasLogprobs ? { content: null, refusal: null, ...parts.logprobs } : undefined;
+    return { deltas, logprobs, reason: calls.finishReason(givenReason) };
+  }
+
+  private async endTexts(keys: readonly string[], reasoningBlocks?: JsonObject): Promise<JsonObject[]> {
     const deltas: JsonObject[] = [];
     for (const key of keys) {
-      const { stream, asDelta } = this.texts.get(key)!;
+      const { text, asDelta } = this.texts.get(key)!;
       this.texts.delete(key);
-      const text = await stream.end();
-      this.masked ||= hasMasked(stream.result);
-      if (text !== "") deltas.push(asDelta(text));
+      const rest = await text.end();
+      this.masked ||= text.masked;
+      if (rest !== "") deltas.push(asDelta(rest));
     }
+    if (reasoningBlocks) deltas.push(await this.guard(reasoningBlocks, MESSAGE));
     return deltas;
   }
 
-  /** All the deltas that were still held, text first. */
-  async end(): Promise<JsonObject[]> {
-    const deltas = await this.endTexts([...this.texts.keys()]);
-    for (const call of this.toolCalls.values()) deltas.push(await this.guard({ tool_calls: [call] }, MESSAGE));
-    if (this.functionCall) deltas.push(await this.guard({ function_call: this.functionCall }, MESSAGE));
-    return deltas;
-  }
-
-  /** Only after `end`. */
-  get safeLogprobs(): JsonObject | undefined {
-    return this.masked || Object.keys(this.logprobs).length === 0
-      ? undefined
-      : { content: null, refusal: null, ...this.logprobs };
-  }
-
-  private guard(value: JsonObject, layout: typeof MESSAGE): Promise<JsonObject> {
-    return guardOutput(this.run, value, layout, "text", () => {
+  private guard(value: JsonObject, layout: Layout): Promise<JsonObject> {
+    return this.reply.guard(value, layout, () => {
       this.masked = true;
     });
   }
@@ -132,38 +139,11 @@ export class ChoiceStream {
       );
     }
     if (typeof value !== "string" || !TEXT_FIELD.test(field)) return value;
-    const held = this.texts.get(key) ?? {
-      stream: this.run.outputStream({ format: key === "content" ? this.content : "text" }),
+    const open = this.texts.get(key) ?? {
+      text: new HeldText(this.reply, key === "content" ? this.reply.answerFormat : "text"),
       asDelta: wrap,
     };
-    this.texts.set(key, held);
-    return held.stream.push(value);
+    this.texts.set(key, open);
+    return open.text.push(value);
   }
-
-  private holdToolCall(piece: JsonObject): void {
-    // Some servers send each call whole, with no index.
-    const index = piece.index ?? (piece.id ? this.toolCalls.size : Math.max(this.toolCalls.size - 1, 0));
-    this.toolCalls.set(index, join(this.toolCalls.get(index) ?? { index }, piece));
-  }
-
-  private holdLogprobs(logprobs: JsonObject): null {
-    for (const field of ["content", "refusal"]) {
-      const tokens = logprobs[field];
-      if (!Array.isArray(tokens)) continue;
-      this.logprobs[field] ??= [];
-      for (const token of tokens) this.logprobs[field].push(token);
-    }
-    return null;
-  }
-}
-
-function join(held: JsonObject, piece: JsonObject): JsonObject {
-  const joined = { ...held };
-  for (const [key, value] of Object.entries(piece)) {
-    const before = held[key];
-    if (isObject(value) && isObject(before)) joined[key] = join(before, value);
-    else if (GROWING_FIELDS.has(key) && typeof before === "string") joined[key] = before + (value ?? "");
-    else joined[key] = value || (before ?? value);
-  }
-  return joined;
 }

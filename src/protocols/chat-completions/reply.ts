@@ -1,93 +1,76 @@
-import { SallyportError } from "../../core/errors.ts";
 import { isObject, type JsonObject } from "../../core/object.ts";
-import type { ScanResult } from "../../core/scanning.ts";
-import type { Run, TextFormat } from "../../guard/run.ts";
-import { collectSlots, guardSlots, type Layout, opaque, type Slot } from "../slots.ts";
-import { FUNCTION_CALL, SIGNATURES, TOOL_CALL } from "./request.ts";
+import { shiftAnnotations } from "../annotations.ts";
+import { textOf } from "../conversation.ts";
+import { answer, reasoning } from "../layouts.ts";
+import type { ReplyGuard } from "../reply-guard.ts";
+import { type Fields, opaqueFields } from "../slots.ts";
+import { listOfObjects } from "../values.ts";
+import { JudgedCalls, SIGNATURES } from "./calls.ts";
 
-export const ENVELOPE: Layout = Object.fromEntries(
-  ["id", "object", "model", "system_fingerprint", "service_tier", "obfuscation", "usage", "choices"].map((key) => [
-    key,
-    opaque,
-  ]),
+export const ENVELOPE = opaqueFields(
+  "id object created model system_fingerprint service_tier obfuscation usage choices",
 );
 
-export const MESSAGE: Readonly<Record<string, Layout>> = {
-  role: opaque,
-  content: { type: opaque },
-  tool_calls: TOOL_CALL,
-  function_call: FUNCTION_CALL,
-  audio: { id: opaque, data: opaque },
-  images: opaque,
-  reasoning_details: opaque,
-  thinking_blocks: opaque,
+export const MESSAGE: Fields = {
+  ...opaqueFields("role images tool_calls function_call"),
+  content: answer,
+  audio: opaqueFields("id data"),
+  reasoning_details: reasoning,
+  thinking_blocks: reasoning,
   ...SIGNATURES,
 };
 
-/** A client that asked for JSON will parse the content. */
-export function contentFormat(request: object): TextFormat {
-  const format = (request as JsonObject).response_format;
-  return isObject(format) && typeof format.type === "string" && format.type.startsWith("json") ? "json" : "text";
-}
+const CHOICE: Fields = { ...opaqueFields("finish_reason logprobs"), message: MESSAGE };
 
-export function isBlock(error: unknown): error is SallyportError {
-  return error instanceof SallyportError && error.code === "BLOCKED";
-}
-
-export function hasMasked({ report }: Pick<ScanResult, "report">): boolean {
-  return report.some(({ redacted }) => redacted > 0);
-}
-
-export function assertChoices(choices: unknown, owner: string): asserts choices is JsonObject[] {
-  if (!Array.isArray(choices) || !choices.every(isObject)) {
-    throw new SallyportError("UPSTREAM_FAILED", `${owner}'s "choices" is not a list of objects.`);
+export async function guardReply(reply: ReplyGuard, body: JsonObject): Promise<JsonObject> {
+  const envelope = await reply.guard(body, ENVELOPE);
+  if (body.choices === undefined || body.choices === null) return envelope;
+  const choices: JsonObject[] = [];
+  for (const choice of listOfObjects(body.choices, "choices", "UPSTREAM_FAILED")) {
+    try {
+      choices.push(await guardChoice(reply, choice));
+    } catch (error) {
+      const message = { role: "assistant", content: null, refusal: reply.reasonOf(error) };
+      choices.push({ index: choice.index, message, logprobs: null, finish_reason: "content_filter" });
+    }
   }
+  return { ...envelope, choices };
 }
 
-/** Guards the text in part of a reply. `onMask` is called if anything that the model wrote is masked. */
-export function guardOutput<T>(
-  run: Run,
-  value: T,
-  layout: Layout,
-  content: TextFormat = "text",
-  onMask?: () => void,
-): Promise<T> {
-  const slots: Slot[] = [];
-  collectSlots(value, layout, [], slots);
-  return guardSlots(value, slots, async ({ text, format, path }) => {
-    const result = await run.output(text, { format: path.at(-1) === "content" ? content : format });
-    if (hasMasked(result)) onMask?.();
-    return result;
-  });
-}
-
-export async function guardReply<Reply extends object>(run: Run, reply: Reply, request: object): Promise<Reply> {
-  const { choices } = reply as JsonObject;
-  const envelope = await guardOutput(run, reply, ENVELOPE);
-  if (choices === undefined || choices === null) return envelope;
-  assertChoices(choices, "The reply");
-  const guarded: JsonObject[] = [];
-  for (const choice of choices) guarded.push(await guardChoice(run, choice, contentFormat(request)));
-  return { ...envelope, choices: guarded };
-}
-
-async function guardChoice(run: Run, choice: JsonObject, content: TextFormat): Promise<JsonObject> {
+async function guardChoice(reply: ReplyGuard, written: JsonObject): Promise<JsonObject> {
   let masked = false;
-  try {
-    const guarded = await guardOutput(
-      run,
-      choice,
-      { finish_reason: opaque, logprobs: opaque, message: MESSAGE },
-      content,
-      () => {
-        masked = true;
-      },
-    );
-    // Log probabilities spell the text out again, token by token.
-    return masked && choice.logprobs ? { ...guarded, logprobs: null } : guarded;
-  } catch (error) {
-    if (!isBlock(error)) throw error;
-    const message = { role: "assistant", content: null, refusal: error.message };
-    return { index: choice.index, message, logprobs: null, finish_reason: "content_filter" };
+  const guarded = await reply.guard(written, CHOICE, () => {
+    masked = true;
+  });
+  const choice = { ...guarded };
+  // Log probabilities spell the text out again, token by token.
+  if (masked && choice.logprobs) choice.logprobs = null;
+  if (!isObject(choice.message)) return choice;
+
+  const message = { ...choice.message };
+  choice.message = message;
+  if (message.annotations) {
+    const { content } = written.message as JsonObject;
+    message.annotations = await shiftAnnotations(reply, message.annotations, content, message.content);
   }
+  if (message.tool_calls || message.function_call) {
+    const calls = await JudgedCalls.of(reply, message);
+    putCalls(message, calls);
+    choice.finish_reason = calls.finishReason(choice.finish_reason);
+    if (calls.anyRefused && choice.logprobs) choice.logprobs = null;
+  }
+  return choice;
+}
+
+function putCalls(message: JsonObject, calls: JudgedCalls): void {
+  if (message.tool_calls) message.tool_calls = calls.toolCalls;
+  if (message.function_call) message.function_call = calls.functionCall;
+  if (!calls.anyRefused) return;
+  // Providers refuse an empty list when the message comes back as history.
+  if (calls.toolCalls.length === 0) delete message.tool_calls;
+  const before = message[calls.noticeField];
+  const notice = calls.noticeAfter(textOf(before));
+  message[calls.noticeField] = Array.isArray(before)
+    ? [...before, { type: "text", text: notice }]
+    : textOf(before) + notice;
 }

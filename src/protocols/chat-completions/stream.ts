@@ -1,34 +1,78 @@
 import type { JsonObject } from "../../core/object.ts";
-import type { Run } from "../../guard/run.ts";
-import { OpenChoices } from "./open-choices.ts";
-import { assertChoices, contentFormat, ENVELOPE, guardOutput } from "./reply.ts";
+import { upstreamFailure } from "../events.ts";
+import type { StreamGuard } from "../format.ts";
+import type { ReplyGuard } from "../reply-guard.ts";
+import { listOfObjects } from "../values.ts";
+import { ChoiceStream } from "./choice-stream.ts";
+import { ENVELOPE } from "./reply.ts";
 
-/** If `chunks` throws or brings an error, nothing that is held is released. */
-export async function* guardStream(
-  run: Run,
-  chunks: AsyncIterable<object>,
-  request: object,
-): AsyncGenerator<JsonObject> {
-  const reply = new OpenChoices(run, contentFormat(request));
-  const wanted = Number((request as JsonObject).n ?? 1);
-  let last: JsonObject = {};
-  for await (const received of chunks as AsyncIterable<JsonObject>) {
-    const hasNewFields = Object.keys(received).some((key) => !(key in ENVELOPE) && key !== "created");
-    const chunk = hasNewFields ? await guardOutput(run, received, ENVELOPE) : received;
-    const choices = chunk.choices ?? [];
-    if (chunk.error) {
-      yield { error: chunk.error };
-      return;
-    }
-    assertChoices(choices, "A chunk");
-    const released: JsonObject[] = [];
-    for (const choice of choices) await reply.push(choice, released);
-    if (choices.length > 0) last = chunk;
-    if (released.length === 0) yield choices.length === 0 ? chunk : { ...chunk, choices: [] };
-    for (const [index, choice] of released.entries()) yield chunkFor(chunk, choice, index === released.length - 1);
-    if (reply.blocked.size >= wanted) return;
+/** Stands in for the finish reason that a choice never got. */
+const END_OF_STREAM = Symbol();
+/** The most that a request may ask for. */
+const MAX_CHOICES = 128;
+
+/** The chunks of one streamed reply. Each choice is open from its first delta to its finish reason. */
+export class ChunkStream implements StreamGuard {
+  stopped = false;
+  private readonly reply: ReplyGuard;
+  private readonly open = new Map<unknown, ChoiceStream>();
+  private readonly blocked = new Set<unknown>();
+  private lastChunk: JsonObject = {};
+
+  constructor(reply: ReplyGuard) {
+    this.reply = reply;
   }
-  for (const choice of await reply.endAll()) yield chunkFor(last, choice, false);
+
+  async push(received: JsonObject): Promise<JsonObject[]> {
+    const hasNewFields = Object.keys(received).some((key) => !(key in ENVELOPE));
+    const chunk = hasNewFields ? await this.reply.guard(received, ENVELOPE) : received;
+    if (chunk.error) {
+      this.stopped = true;
+      return [{ error: chunk.error }];
+    }
+    const choices = listOfObjects(chunk.choices ?? [], "choices", "UPSTREAM_FAILED");
+    if (choices.length === 0) return [chunk];
+    this.lastChunk = chunk;
+    const released: JsonObject[] = [];
+    for (const choice of choices) await this.pushChoice(choice, released);
+    this.stopped = this.blocked.size >= Number(this.reply.conversation.request.n ?? 1);
+    if (released.length === 0) return [{ ...chunk, choices: [] }];
+    return released.map((choice, index) => chunkFor(chunk, choice, index === released.length - 1));
+  }
+
+  async end(): Promise<JsonObject[]> {
+    const released: JsonObject[] = [];
+    for (const index of [...this.open.keys()]) await this.pushChoice({ index, finish_reason: END_OF_STREAM }, released);
+    return released.map((choice) => chunkFor(this.lastChunk, choice, false));
+  }
+
+  /** Adds to `released` the choices that may leave now, in order. */
+  private async pushChoice(choice: JsonObject, released: JsonObject[]): Promise<void> {
+    const index = choice.index ?? 0;
+    if (this.blocked.has(index)) return;
+    const stream = this.open.get(index) ?? new ChoiceStream(this.reply);
+    this.open.set(index, stream);
+    if (this.open.size > MAX_CHOICES) throw upstreamFailure(`sent more than ${MAX_CHOICES} choices`);
+    const release = (deltas: JsonObject[]) => {
+      for (const delta of deltas) released.push({ index, delta, finish_reason: null });
+    };
+    try {
+      const earlier = stream.endEarlier(choice);
+      if (earlier) release(await earlier);
+      const isOver = choice.finish_reason === END_OF_STREAM;
+      if (!isOver) released.push(await stream.push(choice));
+      if (!choice.finish_reason && !stream.blocked) return;
+      this.open.delete(index);
+      const { deltas, logprobs, reason } = await stream.end(isOver ? null : choice.finish_reason);
+      release(deltas);
+      if (reason || logprobs) released.push({ index, delta: {}, ...(logprobs && { logprobs }), finish_reason: reason });
+    } catch (error) {
+      const refusal = this.reply.reasonOf(error);
+      this.open.delete(index);
+      this.blocked.add(index);
+      released.push({ index, delta: { role: "assistant", refusal }, finish_reason: "content_filter" });
+    }
+  }
 }
 
 /** One chunk can become several, and its usage must be counted once. */

@@ -1,0 +1,90 @@
+import { randomBytes, timingSafeEqual } from "node:crypto";
+import type { Guard } from "../../guard/guard.ts";
+import type { Run } from "../../guard/run.ts";
+import type { Caller } from "../callers.ts";
+import { HttpError } from "../http-error.ts";
+
+const CAPACITY = 10_000;
+const IDLE_MS = 3_600_000;
+
+export interface RunFields {
+  readonly runId?: string;
+  readonly runToken?: string;
+  readonly agentId?: string;
+}
+
+export interface Access {
+  readonly run: Run;
+  /** The caller opened the run, or has its token. */
+  readonly isOwner: boolean;
+  /** The token, if this request opened the run. */
+  readonly issued?: string;
+}
+
+interface OpenRun {
+  run: Run;
+  guard: Guard;
+  readonly token: string;
+  usedAt: number;
+}
+
+export function tokenRefusal(): HttpError {
+  return new HttpError(403, "bad_run_token", 'This needs the "runToken" that was issued when the run was opened.');
+}
+
+/** The runs of the decision API. They hold originals, so they stay in this process. */
+export class OpenRuns {
+  /** Least recently used first. */
+  private readonly runs = new Map<string, OpenRun>();
+
+  access(caller: Caller, { runId, runToken, agentId }: RunFields): Access {
+    // The prefix keeps whoever can reach this API from ending a proxied run, and so clearing its budget.
+    const start = () => caller.guard.run({ runId: runId && `decisions:${runId}`, agentId, scope: caller.id });
+    if (runId === undefined) return { run: start(), isOwner: false };
+    this.dropIdle();
+    const name = nameOf(caller, runId);
+    const known = this.runs.get(name);
+    if (runToken !== undefined && known === undefined)
+      throw new HttpError(404, "unknown_run", "There is no such run. It has ended, or was idle for too long.");
+    if (runToken !== undefined && !isSame(runToken, known!.token)) throw tokenRefusal();
+
+    const open = known ?? {
+      run: start(),
+      guard: caller.guard,
+      token: randomBytes(32).toString("base64url"),
+      usedAt: 0,
+    };
+    if (open.guard !== caller.guard) {
+      // The policy was reloaded.
+      const run = caller.guard.run({ runId: open.run.runId, agentId: open.run.agentId, scope: caller.id });
+      run.importVault(open.run.exportVault());
+      Object.assign(open, { run, guard: caller.guard });
+    }
+    open.usedAt = Date.now();
+    this.runs.delete(name);
+    this.runs.set(name, open);
+    return known
+      ? { run: open.run, isOwner: runToken !== undefined }
+      : { run: open.run, isOwner: true, issued: open.token };
+  }
+
+  forget(caller: Caller, runId: string): void {
+    this.runs.delete(nameOf(caller, runId));
+  }
+
+  private dropIdle(): void {
+    for (const [name, { usedAt }] of this.runs) {
+      if (this.runs.size <= CAPACITY && usedAt > Date.now() - IDLE_MS) return;
+      this.runs.delete(name);
+    }
+  }
+}
+
+function nameOf({ id }: Caller, runId: string): string {
+  return JSON.stringify([id, runId]);
+}
+
+function isSame(given: string, token: string): boolean {
+  const [left, right] = [Buffer.from(given), Buffer.from(token)];
+  return left.length === right.length && timingSafeEqual(left, right);
+}

@@ -1,0 +1,61 @@
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { parseJson, stringifyJson } from "../../core/json.ts";
+import type { JsonObject } from "../../core/object.ts";
+import { RecordKey } from "../../core/store.ts";
+import type { SavedRun } from "../../guard/run.ts";
+import type { DeclaredTool, HistoryCall } from "../../protocols/conversation.ts";
+import { HttpError } from "../http-error.ts";
+import { callerSecret, type ModelRequest } from "./model-request.ts";
+
+const CIPHER = "aes-256-gcm";
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** What the guard needs of a history that the provider holds, and that the next request will not carry. */
+export interface HeldHistory {
+  /** The only upstream that knows the response's id. */
+  readonly upstream: string;
+  readonly confidential: boolean;
+  readonly confidentialFinding: string | undefined;
+  readonly vault: SavedRun;
+  readonly calls: readonly HistoryCall[];
+  /** Those that were loaded in the course of the conversation. */
+  readonly tools: readonly DeclaredTool[];
+  /** Results for the calls that were refused. The provider takes no next turn without them. */
+  readonly owedResults: readonly JsonObject[];
+}
+
+/** Both the name and the key depend on the caller and the response, so the store alone reveals nothing. */
+function placeOf({ caller, headers }: ModelRequest, responseId: string) {
+  const derive = (use: string) => caller.guard.digest(JSON.stringify([use, callerSecret(caller, headers), responseId]));
+  const record = new RecordKey<string>("vault", caller.id, derive("history name"));
+  return { record, key: createHash("sha256").update(derive("history key")).digest() };
+}
+
+export async function saveHistory(request: ModelRequest, responseId: string, history: HeldHistory): Promise<void> {
+  const { store, policy } = request.caller.guard;
+  const { record, key } = placeOf(request, responseId);
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv(CIPHER, key, nonce);
+  const encrypted = [cipher.update(stringifyJson(history)), cipher.final()];
+  const sealed = Buffer.concat([nonce, cipher.getAuthTag(), ...encrypted]).toString("base64");
+  await store.update([record], ([stored], now) => {
+    stored.value = sealed;
+    stored.expiresAt = now + policy.gateway.historySeconds * 1000;
+  });
+}
+
+export async function loadHistory(request: ModelRequest, responseId: string): Promise<HeldHistory> {
+  const { record, key } = placeOf(request, responseId);
+  const sealed = await request.caller.guard.store.update([record], ([stored]) => stored.value);
+  if (sealed === undefined) {
+    const why = "It has expired, or was made by another caller or not through this gateway.";
+    const message = `The response in "previous_response_id" was not found. ${why} Send the history itself.`;
+    throw new HttpError(400, "previous_response_not_found", message);
+  }
+  const bytes = Buffer.from(sealed, "base64");
+  const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES));
+  decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
+  const plain = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
+  return parseJson(plain.toString()) as HeldHistory;
+}

@@ -1,0 +1,53 @@
+import { type Problem, suggest } from "./problems.ts";
+import { baseUrlProblem, type RoutePolicy, splitModelId } from "./routing-schema.ts";
+import type { ResolvedPolicy } from "./schema.ts";
+
+/** Sections that describe the gateway as a whole, which no key can change. */
+const SHARED_SECTIONS = ["upstreams", "routes", "keys", "gateway", "store", "audit"];
+
+/** What the schema cannot see: how upstreams, routes and keys refer to each other. */
+export function gatewayProblems(policy: ResolvedPolicy): Problem[] {
+  const routes = Object.entries(policy.routes).flatMap(([name, route]) => [...routeProblems(policy, name, route)]);
+  return [...upstreamProblems(policy), ...routes, ...keyProblems(policy)];
+}
+
+function* upstreamProblems({ upstreams }: ResolvedPolicy): Generator<Problem> {
+  for (const [name, { url, tier, originals, apiKeyEnv, callerKey }] of Object.entries(upstreams)) {
+    const at = (key: string, message: string): Problem => ({ path: ["upstreams", name, key], message });
+    const urlProblem = baseUrlProblem(url);
+    if (name.includes("/")) yield { path: ["upstreams", name], message: "Its name must hold no slash." };
+    if (urlProblem !== undefined) yield at("url", `It ${urlProblem}`);
+    if (originals && tier !== "confidential") yield at("originals", "Only a Confidential upstream may get originals.");
+    if (callerKey && apiKeyEnv !== undefined) yield at("callerKey", "Choose either this or apiKeyEnv.");
+  }
+}
+
+function* routeProblems({ upstreams }: ResolvedPolicy, name: string, route: RoutePolicy): Generator<Problem> {
+  const names = Object.keys(upstreams);
+  for (const key of ["primary", "fallback", "fusion", "judge"] as const) {
+    const unknown = [route[key] ?? []]
+      .flat()
+      .map((id) => splitModelId(id)[0])
+      .find((upstream) => !names.includes(upstream));
+    if (unknown === undefined) continue;
+    const help = names.length === 0 ? "Add it under upstreams." : suggest(unknown, names);
+    yield { path: ["routes", name, key], message: `There is no such upstream. ${help}` };
+  }
+  if (route.judge !== undefined && route.fusion.length === 0)
+    yield { path: ["routes", name, "judge"], message: "A judge needs fusion candidates whose answers it can merge." };
+}
+
+function* keyProblems({ keys, routes }: ResolvedPolicy): Generator<Problem> {
+  const hashes = new Set<string>();
+  for (const [name, key] of Object.entries(keys)) {
+    if (hashes.has(key.hash)) yield { path: ["keys", name, "hash"], message: "Another key has the same hash." };
+    hashes.add(key.hash);
+    for (const [index, route] of (key.routes ?? []).entries()) {
+      if (Object.hasOwn(routes, route)) continue;
+      const message = `There is no such route. ${suggest(route, Object.keys(routes))}`;
+      yield { path: ["keys", name, "routes", index], message };
+    }
+    for (const section of SHARED_SECTIONS.filter((each) => key.policy?.[each] !== undefined))
+      yield { path: ["keys", name, "policy", section], message: "All keys share this section. Set it at the top." };
+  }
+}
