@@ -1,3 +1,4 @@
+import { PII_TYPES } from "../text/pii/types.ts";
 import { type Problem, suggest } from "./problems.ts";
 import { baseUrlProblem, type RoutePolicy, splitModelId } from "./routing-schema.ts";
 import type { ResolvedPolicy } from "./schema.ts";
@@ -8,7 +9,7 @@ const SHARED_SECTIONS = ["upstreams", "routes", "keys", "gateway", "store", "aud
 /** What the schema cannot see: how upstreams, routes and keys refer to each other. */
 export function gatewayProblems(policy: ResolvedPolicy): Problem[] {
   const routes = Object.entries(policy.routes).flatMap(([name, route]) => [...routeProblems(policy, name, route)]);
-  return [...upstreamProblems(policy), ...routes, ...keyProblems(policy)];
+  return [...upstreamProblems(policy), ...routes, ...tierProblems(policy), ...keyProblems(policy)];
 }
 
 function* upstreamProblems({ upstreams }: ResolvedPolicy): Generator<Problem> {
@@ -35,6 +36,24 @@ function* routeProblems({ upstreams }: ResolvedPolicy, name: string, route: Rout
   }
   if (route.judge !== undefined && route.fusion.length === 0)
     yield { path: ["routes", name, "judge"], message: "A judge needs fusion candidates whose answers it can merge." };
+}
+
+/** A type that is never found would let through what it was meant to keep back. */
+function* tierProblems({
+  tiers,
+  scanners: { pii, secrets, regex, banSubstrings },
+}: ResolvedPolicy): Generator<Problem> {
+  const found = [
+    ...(pii.enabled ? PII_TYPES.filter((type) => pii.types[type] !== false) : []),
+    ...(secrets.enabled ? ["SECRET"] : []),
+    ...(regex?.enabled ? regex.patterns.map(({ label }) => label) : []),
+    ...(banSubstrings?.enabled ? ["BANNED_SUBSTRING"] : []),
+  ];
+  for (const [index, type] of tiers.confidentialTypes.entries()) {
+    if (found.includes(type)) continue;
+    const message = `This policy finds no such type. ${suggest(type, found)}`;
+    yield { path: ["tiers", "confidentialTypes", index], message };
+  }
 }
 
 function* keyProblems({ keys, routes }: ResolvedPolicy): Generator<Problem> {

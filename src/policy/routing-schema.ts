@@ -11,7 +11,7 @@ const upstream = v.strictObject({
   api: optionalField("The provider whose formats it speaks, if only one's.", v.picklist(["openai", "anthropic"])),
   apiKeyEnv: optionalField(
     "The environment variable that holds its key.",
-    v.pipe(v.string(), v.regex(/^[A-Z_][A-Z\d_]{0,79}$/i, "It must be the name of a variable, not the key itself")),
+    v.pipe(v.string(), v.regex(/^[A-Za-z_]\w{0,79}$/, "It must be the name of a variable, not the key itself")),
   ),
   callerKey: optionalField(
     "Whether it gets the caller's own key. By default only a route's primary does.",
@@ -33,7 +33,11 @@ export const upstreams = v.record(text, upstream);
 export const routes = v.record(text, route);
 
 export const tiers = v.strictObject({
-  confidentialTypes: field("Types of finding that keep a request to Confidential models.", v.array(label), []),
+  confidentialTypes: field(
+    "Types of finding that keep a request to Confidential models. SECRET stands for any secret.",
+    v.array(label),
+    [],
+  ),
   markSeconds: field("How long an idle conversation stays confidential.", seconds, 30 * 86_400),
 });
 

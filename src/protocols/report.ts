@@ -5,7 +5,7 @@ import type { UnscannedKind } from "../policy/gateway-schema.ts";
 
 /** What the guard found and decided in one request and its reply. It holds no protected value. */
 export class GuardReport {
-  /** Counts by type, such as `EMAIL`. */
+  /** Counts by type, such as `EMAIL`. Each secret also counts as `SECRET`. */
   readonly findings: Record<Direction, Map<string, number>> = { input: new Map(), output: new Map() };
   /** Scanners that would have blocked, but for shadow mode. */
   readonly wouldBlock = new Set<string>();
@@ -16,7 +16,10 @@ export class GuardReport {
   replyBlocked: string | undefined;
 
   noteScan(direction: Direction, { findings, report }: Omit<ScanResult, "text">): void {
-    for (const { type } of findings) count(this.findings[direction], type);
+    for (const { kind, type } of findings) {
+      count(this.findings[direction], type);
+      if (kind === "secret" && type !== "SECRET") count(this.findings[direction], "SECRET");
+    }
     for (const { id, wouldBlock } of report) if (wouldBlock) this.wouldBlock.add(id);
   }
 
