@@ -178,12 +178,12 @@ describe("beside the conversation", () => {
     const { data } = await openai.embeddings.create({ model: "mock", input: [EMAIL], encoding_format: "float" });
     expect(data).toEqual([{ embedding: [0.4155550132] }]);
     expect(model.log.map(({ url, body }) => [url, /\[EMAIL_/.test(body)])).toEqual([
-      ["/v1/messages/count_tokens?beta=true", true],
+      ["/v1/messages/count_tokens", true],
       ["/v1/responses/input_tokens", true],
       ["/v1/embeddings", true],
     ]);
-    await post(`/v1/embeddings?note=${EMAIL}`, { input: "hi" });
-    expect(model.log[3].url).toBe("/v1/embeddings");
+    await post(`/v1/embeddings?note=${EMAIL}&beta=true`, { input: "hi" });
+    expect(model.log[3].url).toBe("/v1/embeddings?beta=true");
   });
 
   test("models are the upstream's, or the routes where there are any", async () => {
