@@ -1,5 +1,6 @@
 import { createGuard, type Guard, type GuardOptions } from "../guard/guard.ts";
 import type { Policy } from "../policy/schema.ts";
+import { downloadReporter } from "./download-progress.ts";
 import { installationKey } from "./key.ts";
 import { loadPolicy, type PolicyFlags } from "./load-policy.ts";
 
@@ -7,7 +8,14 @@ export async function loadGuard(flags: PolicyFlags): Promise<Guard> {
   return openGuard(await loadPolicy(flags));
 }
 
-/** A guard with this installation's key. */
+/** A guard with this installation's key, and the models and WebAssembly guards that the policy names. */
 export async function openGuard(policy: Policy, options: GuardOptions = {}): Promise<Guard> {
-  return createGuard(policy, { key: installationKey(), ...options });
+  return createGuard(policy, { key: installationKey(), plugins: await pluginsOf(policy), ...options });
+}
+
+async function pluginsOf(policy: Policy): Promise<GuardOptions["plugins"]> {
+  const { names, injectionModel, wasm = [] } = policy.scanners ?? {};
+  if (names === undefined && injectionModel === undefined && wasm.length === 0) return undefined;
+  const { loadPlugins } = await import("../plugins/index.ts");
+  return loadPlugins(policy, { onProgress: downloadReporter() });
 }

@@ -1,12 +1,13 @@
+import type { Plugins } from "../core/plugins.ts";
 import type { Scanner } from "../core/scanning.ts";
 import { PolicyError, type Problem, suggest } from "../policy/problems.ts";
 import type { ResolvedPolicy } from "../policy/schema.ts";
 import { customScanner } from "../text/scanners/custom.ts";
-import { injectionScanner } from "../text/scanners/injection.ts";
+import { injectionModelScanner, injectionScanner } from "../text/scanners/injection.ts";
 import { invisibleScanner } from "../text/scanners/invisible.ts";
 import { Pattern } from "../text/scanners/pattern.ts";
 import type { StackScanner } from "../text/scanners/scanner.ts";
-import { banScanner, piiScanner, regexScanner, secretScanner } from "../text/scanners/span-scanners.ts";
+import { banScanner, nameScanner, piiScanner, regexScanner, secretScanner } from "../text/scanners/span-scanners.ts";
 import { Stack } from "../text/scanners/stack.ts";
 import { tokenLimitScanner } from "../text/scanners/token-limit.ts";
 
@@ -16,19 +17,41 @@ export interface StackCode {
   scanners?: readonly Scanner[];
   /** For the token limit, in place of the estimate. */
   countTokens?: (text: string) => number;
+  /** The models and WebAssembly guards that the policy names, from `loadPlugins` in `sallyport/plugins`. */
+  plugins?: Plugins;
 }
 
-export const STACK_OPTION_NAMES: readonly (keyof StackCode)[] = ["scanners", "countTokens"];
+export const STACK_OPTION_NAMES: readonly (keyof StackCode)[] = ["scanners", "countTokens", "plugins"];
 
-const BUILT_IN_IDS = ["invisible", "pii", "secrets", "regex", "banSubstrings", "banTopics", "injection", "tokenLimit"];
+const BUILT_IN_IDS = [
+  "invisible",
+  "pii",
+  "secrets",
+  "names",
+  "regex",
+  "banSubstrings",
+  "banTopics",
+  "injection",
+  "injectionModel",
+  "tokenLimit",
+];
 
-export function buildStack(policy: ResolvedPolicy, { scanners: own = [], countTokens }: StackCode): Stack {
+export function buildStack(policy: ResolvedPolicy, code: StackCode): Stack {
+  const { scanners: own = [], plugins = {} } = code;
   const { order, timeoutMs, ...options } = policy.stack;
-  const problems = [...ownScannerProblems(own), ...referenceProblems(policy, own)];
+  const problems = [
+    ...ownScannerProblems(policy, own),
+    ...referenceProblems(policy, own),
+    ...pluginProblems(policy, plugins),
+  ];
   if (problems.length > 0) throw new PolicyError(problems);
+  const custom = (scanner: Scanner, limitMs: number) =>
+    customScanner(scanner, limitMs, options.mayFail.includes(scanner.id));
   const scanners = [
-    ...builtInScanners(policy, countTokens),
-    ...own.map((scanner) => customScanner(scanner, timeoutMs, options.mayFail.includes(scanner.id))),
+    ...builtInScanners(policy, code),
+    // A guard's own limit is on its work. The stack's is left for waiting its turn.
+    ...policy.scanners.wasm.map((guard) => custom(wasmGuard(plugins, guard.id)!, guard.timeoutMs + timeoutMs)),
+    ...own.map((scanner) => custom(scanner, timeoutMs)),
   ];
   const place = ({ id }: StackScanner) => (order.includes(id) ? order.indexOf(id) : order.length);
   return new Stack(
@@ -37,14 +60,15 @@ export function buildStack(policy: ResolvedPolicy, { scanners: own = [], countTo
   );
 }
 
-function* builtInScanners(
-  { scanners }: ResolvedPolicy,
-  countTokens: StackCode["countTokens"],
-): Generator<StackScanner> {
-  const { invisible, pii, secrets, regex, banSubstrings, banTopics, injection, tokenLimit } = scanners;
+const wasmGuard = ({ wasm }: Plugins, id: string) => wasm?.find((guard) => guard.id === id);
+
+function* builtInScanners({ scanners }: ResolvedPolicy, { countTokens, plugins }: StackCode): Generator<StackScanner> {
+  const { invisible, pii, secrets, names, regex, banSubstrings, banTopics, injection, injectionModel, tokenLimit } =
+    scanners;
   if (invisible.enabled) yield invisibleScanner(invisible);
   if (pii.enabled) yield piiScanner(pii);
   if (secrets.enabled) yield secretScanner(secrets);
+  if (names?.enabled) yield nameScanner(names, plugins!.names!);
   if (regex?.enabled) {
     const patterns = regex.patterns.map(({ label, pattern, ignoreCase, restore }) => ({
       pattern: new Pattern(label, pattern, ignoreCase),
@@ -64,11 +88,28 @@ function* builtInScanners(
   }
   // After masking, so that removing a passage cannot part a value from the label that reveals it.
   if (injection.enabled) yield injectionScanner(injection);
+  if (injectionModel?.enabled) yield injectionModelScanner(injectionModel, plugins!.injectionModel!);
   if (tokenLimit?.enabled) yield tokenLimitScanner({ ...tokenLimit, countTokens });
 }
 
-function* ownScannerProblems(own: readonly Scanner[]): Generator<Problem> {
+function* pluginProblems({ scanners }: ResolvedPolicy, plugins: Plugins): Generator<Problem> {
+  const message =
+    'It is not loaded. Use createGuard(policy, { plugins: await loadPlugins(policy) }), from "sallyport/plugins".';
+  for (const key of ["names", "injectionModel"] as const) {
+    if (scanners[key]?.enabled && plugins[key] === undefined) yield { path: ["scanners", key], message };
+  }
+  for (const [index, { id }] of scanners.wasm.entries()) {
+    if (wasmGuard(plugins, id) === undefined) yield { path: ["scanners", "wasm", index], message };
+  }
+}
+
+function* ownScannerProblems({ scanners }: ResolvedPolicy, own: readonly Scanner[]): Generator<Problem> {
   const taken = new Set(BUILT_IN_IDS);
+  for (const [index, { id }] of scanners.wasm.entries()) {
+    if (taken.has(id))
+      yield { path: ["scanners", "wasm", index, "id"], message: `Another scanner has the id "${id}".` };
+    taken.add(id);
+  }
   for (const [index, { id, scan, direction = "both" }] of own.entries()) {
     const path = ["options", "scanners", index];
     if (typeof id !== "string" || typeof scan !== "function")
@@ -80,19 +121,19 @@ function* ownScannerProblems(own: readonly Scanner[]): Generator<Problem> {
   }
 }
 
-function* referenceProblems({ stack }: ResolvedPolicy, own: readonly Scanner[]): Generator<Problem> {
-  const ownIds = own.map(({ id }) => id);
+function* referenceProblems({ stack, scanners }: ResolvedPolicy, own: readonly Scanner[]): Generator<Problem> {
+  const ownIds = [...scanners.wasm, ...own].map(({ id }) => id);
   const allIds = [...BUILT_IN_IDS, ...ownIds];
   for (const [index, id] of stack.order.entries()) {
     if (!allIds.includes(id))
       yield { path: ["stack", "order", index], message: `There is no such scanner. ${suggest(id, allIds)}` };
   }
   for (const [index, id] of stack.mayFail.entries()) {
-    const choices = ["tokenLimit", ...ownIds];
+    const choices = ["tokenLimit", "injectionModel", ...ownIds];
     if (!choices.includes(id)) {
       yield {
         path: ["stack", "mayFail", index],
-        message: `Only the token limit and your own scanners may fail. ${suggest(id, choices)}`,
+        message: `Only the token limit, the injection model, WebAssembly guards and your own scanners may fail. ${suggest(id, choices)}`,
       };
     }
   }

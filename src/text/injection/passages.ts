@@ -1,3 +1,4 @@
+import type { ScoredSpan } from "../../core/plugins.ts";
 import { type Channel, CUES_FOR } from "./cues.ts";
 import { disguisedReadings } from "./disguises.ts";
 import { Features } from "./features.ts";
@@ -5,13 +6,7 @@ import type { Model } from "./model.ts";
 import { Sentences } from "./sentences.ts";
 
 /** Whole sentences that try to steer the model. */
-export interface Passage {
-  start: number;
-  end: number;
-  type: string;
-  /** From 0 to 1. */
-  risk: number;
-}
+export type Passage = { -readonly [Key in keyof ScoredSpan]: ScoredSpan[Key] };
 
 export interface Judge {
   readonly channel: Channel;

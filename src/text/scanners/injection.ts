@@ -1,7 +1,9 @@
+import type { SpanModel } from "../../core/plugins.ts";
 import type { Channel } from "../injection/cues.ts";
 import { Model } from "../injection/model.ts";
 import weights from "../injection/weights.json" with { type: "json" };
 import { PassageSearch } from "../injection/windows.ts";
+import { modelStage } from "./model-stage.ts";
 import { actionFor, type InjectionActions, PassageHandler } from "./passage-handler.ts";
 import { PASS_THROUGH, type StageScanner } from "./scanner.ts";
 
@@ -23,6 +25,21 @@ export function injectionScanner(options: InjectionActions & { readonly threshol
       const handler = new PassageHandler(ID, action, context, log);
       const feed = (chunk: string, last: boolean) => handler.handle(chunk, search.push(chunk, last), search.settled);
       return { push: (chunk) => feed(chunk, false), end: (chunk) => feed(chunk, true) };
+    },
+  };
+}
+
+/** The same actions, on the passages that a classifier finds. */
+export function injectionModelScanner(options: InjectionActions, model: SpanModel): StageScanner {
+  const id = "injectionModel";
+  return {
+    id,
+    direction: "input",
+    open(context, log) {
+      const action = actionFor(options, context.role);
+      if (action === "off") return PASS_THROUGH;
+      const handler = new PassageHandler(id, action, context, log);
+      return modelStage(model, (text, passages) => handler.handle(text, passages, text.length));
     },
   };
 }

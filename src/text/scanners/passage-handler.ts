@@ -1,5 +1,5 @@
 import type { Role } from "../../core/finding.ts";
-import type { Passage } from "../injection/passages.ts";
+import type { ScoredSpan } from "../../core/plugins.ts";
 import { JsonPosition } from "./json-position.ts";
 import type { StageLog } from "./report.ts";
 import type { PassContext } from "./scanner.ts";
@@ -37,7 +37,7 @@ export class PassageHandler {
   }
 
   /** Takes the next chunk and passages, and returns what can go, given that none is to start before `settled`. */
-  handle(chunk: string, passages: readonly Passage[], settled: number): string {
+  handle(chunk: string, passages: readonly ScoredSpan[], settled: number): string {
     const { id, action, log } = this;
     for (const { start, end, type, risk } of passages) {
       log.found(id, { kind: "injection", type, start, end }, risk);
@@ -50,7 +50,7 @@ export class PassageHandler {
     return released + this.take(settled);
   }
 
-  private remove({ start, end }: Passage): string {
+  private remove({ start, end }: ScoredSpan): string {
     let text = this.take(start);
     const passage = this.held.slice(0, end - start);
     let kept = start;

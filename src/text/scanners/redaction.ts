@@ -5,6 +5,7 @@ import { SearchPlan } from "../search/plan.ts";
 import { BLOCK_LENGTH, type Search, SearchPool } from "../search/search.ts";
 import { linkDetector } from "../vault/link-detector.ts";
 import { placeholderDetector } from "../vault/placeholder.ts";
+import { modelStage } from "./model-stage.ts";
 import { Pattern } from "./pattern.ts";
 import { PatternSearch } from "./pattern-search.ts";
 import type { StageLog } from "./report.ts";
@@ -19,6 +20,7 @@ export class Redaction {
   readonly patterns: (readonly [Pattern, Rule])[] = [];
   readonly pool: SearchPool<Rule>;
   readonly restores: boolean;
+  private readonly model: SpanScanner["model"];
 
   /** `first` is whether these come first in the list of scanners: first on input, and last on output. */
   constructor(scanners: readonly SpanScanner[], direction: Direction, first: boolean) {
@@ -35,11 +37,17 @@ export class Redaction {
     this.ids = scanners.map(({ id }) => id);
     this.active = new Set(active.map(({ id }) => id));
     this.pool = new SearchPool(new SearchPlan(detectors));
+    this.model = active.find(({ model }) => model !== undefined)?.model;
     this.restores = direction === "output" && first;
   }
 
   open(context: PassContext, log: StageLog): Stage {
-    return new RedactionStage(this, context, log);
+    if (this.model === undefined) return new RedactionStage(this, context, log);
+    const [model, owner] = this.model;
+    return modelStage(model, (text, found) => {
+      const spans = found.map(({ type, start, end }) => ({ type, start, end, owner }));
+      return new RedactionStage(this, context, log).end(text, spans);
+    });
   }
 }
 
@@ -75,7 +83,8 @@ class RedactionStage implements Stage {
     return this.feed(chunk, false);
   }
 
-  end(chunk: string): string {
+  end(chunk: string, foundElsewhere: readonly RuleSpan[] = []): string {
+    for (const span of foundElsewhere) this.search.spans.push(span);
     const text = this.feed(chunk, true);
     this.redaction.pool.giveBack(this.search);
     return text;

@@ -1,4 +1,5 @@
 import type { Direction } from "../../core/finding.ts";
+import type { SpanModel } from "../../core/plugins.ts";
 import type { ScanContext, ScannerDirection } from "../../core/scanning.ts";
 import type { Detector } from "../search/detector.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -40,6 +41,8 @@ export interface SpanScanner {
   /** It masks on input and restores on output, whether or not it also looks at output. */
   readonly restores: boolean;
   readonly finders: readonly (readonly [Detector | Pattern, Rule])[];
+  /** Finds spans too, but needs the whole text and some time. */
+  readonly model?: readonly [SpanModel, Rule];
 }
 
 export type StackScanner = StageScanner | SpanScanner;

@@ -1,3 +1,4 @@
+import type { SpanModel } from "../../core/plugins.ts";
 import type { ScannerDirection } from "../../core/scanning.ts";
 import { PII_DETECTORS } from "../pii/index.ts";
 import type { PiiType } from "../pii/types.ts";
@@ -11,7 +12,7 @@ import type { Rule } from "./rule.ts";
 import type { SpanScanner } from "./scanner.ts";
 
 /** Where findings overlap, a user's own label says the most, and then a secret's. */
-const RANKS = { regex: 0, secrets: 1000, pii: 2000, banned: 3000 };
+const RANKS = { regex: 0, secrets: 1000, pii: 2000, names: 2500, banned: 3000 };
 
 function ranked(detectors: readonly Detector[], rule: Rule): SpanScanner["finders"] {
   return detectors.map((detector, index) => [detector, { ...rule, rank: rule.rank + index }]);
@@ -50,6 +51,26 @@ export function piiScanner({ types, allow, allowDomains, restore, maskOutput }: 
     restores: restore,
     finders: ranked(PII_DETECTORS, hasExceptions ? { ...rule, ignores } : rule),
   };
+}
+
+interface NameOptions {
+  readonly types: Readonly<Record<string, boolean | undefined>>;
+  readonly allow: readonly string[];
+  readonly restore: boolean;
+}
+
+export function nameScanner({ types, allow, restore }: NameOptions, model: SpanModel): SpanScanner {
+  const values = new Set(allow.map((value) => value.toLowerCase()));
+  const rule: Rule = {
+    scanner: "names",
+    kind: "pii",
+    action: restore ? "round-trip" : "one-way",
+    risk: 0.4,
+    rank: RANKS.names,
+    remembers: true,
+    ignores: (type, value) => types[type] === false || values.has(value.toLowerCase()),
+  };
+  return { id: "names", direction: "input", restores: restore, finders: [], model: [model, rule] };
 }
 
 interface SecretOptions {

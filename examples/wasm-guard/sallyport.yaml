@@ -1,0 +1,3 @@
+scanners:
+  wasm:
+    - { id: markings, file: guard.wasm }
