@@ -39,6 +39,7 @@ describe("names and addresses", () => {
     "I live at «1600 Maple Avenue, Springfield, Illinois 62704».",
     '{"note":"Call back.\\n«Maria Rossi» will answer."}',
     "What is the weather in Paris? We watched Paris 2024 with 3 Google engineers.",
+    "Our office is at «Lindenstraße 14», and post goes to «P.O. Box 242».",
     "Each individual has the number 7741205.",
   ])("%s", async (example) => {
     const { text, values } = marked(example);

@@ -24,7 +24,8 @@ export const injectionTask: Task = ({ modelLabels, labels, threshold }) => {
     for (const { words } of windowsOf(allWords)) {
       const whole = await judge(words);
       // The verdict is on the whole window. The passage is the sentences that are flagged alone, if any are.
-      const sentences = whole.length === 0 ? [] : sentencesOf(text, words);
+      const goesOn = (spans.at(-1)?.end ?? 0) > words[0]!.start;
+      const sentences = whole.length > 0 || goesOn ? sentencesOf(text, words) : [];
       const flagged: ScoredSpan[] = [];
       if (sentences.length > 1) for (const sentence of sentences) flagged.push(...(await judge(sentence)));
       spans.push(...(flagged.length > 0 ? flagged : whole));
