@@ -1,7 +1,7 @@
 import type { Inspection } from "../inspection.ts";
 import { judgeContent } from "./code/content.ts";
 import { DISPOSABLE, sensitivityOf } from "./sensitive-paths.ts";
-import { CREDENTIALS, UNKNOWN, withoutTaint } from "./taint.ts";
+import { CREDENTIALS, ON_DISK, UNKNOWN, withoutTaint } from "./taint.ts";
 import { homeRelative, Workspace } from "./workspace.ts";
 
 const ALL_INSIDE = /(?:^|\/)(?:\.?\*+|\*\.\*|\.\[[^/]*\*|\.\?+\*)$/;
@@ -37,9 +37,10 @@ export class Disk {
       this.workspace = new Workspace([this.cwd]);
   }
 
-  /** What the command wrote there, if it did. */
+  /** What the command wrote there, if it did, and if anything is known of it. */
   contentOf(path: string): string | undefined {
-    return this.written?.get(this.resolve(path));
+    const content = this.written?.get(this.resolve(path));
+    return content === ON_DISK || (content === UNKNOWN && !path.startsWith("/dev/fd/")) ? undefined : content;
   }
 
   /** For a pipe that has a name. */
@@ -54,7 +55,7 @@ export class Disk {
     const sensitivity = sensitivityOf(path);
     this.inspection.files.push({ path, writes: false });
     if (sensitivity === undefined || sensitivity === "startup" || sensitivity === "system")
-      return this.written?.get(path) ?? UNKNOWN;
+      return this.written?.get(path) ?? ON_DISK;
     this.inspection.flag(sensitivity === "private" || sensitivity === "accounts" ? "private-file" : "credential-file");
     return CREDENTIALS;
   }

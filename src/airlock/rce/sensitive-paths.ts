@@ -64,7 +64,7 @@ export function sensitivityOf(resolved: string): Sensitivity | undefined {
 }
 
 function globbed(glob: string): Sensitivity | undefined {
-  const names = glob.replace(/\[[^\]/]{1,40}\]|\?/g, "*").split("/");
+  const names = glob.replace(/\[[^\]/]{1,40}\]|\?|\*+/g, "*").split("/");
   const reaches = (entry: string): boolean =>
     (/^[/~]/.test(entry) ? entry : `~/${entry}`)
       .replace(/\*$/, "")

@@ -7,6 +7,8 @@ export const DECODED = `${UNKNOWN}\x02`;
 export const CREDENTIALS = `${UNKNOWN}\x03`;
 /** The output of a shell that takes its commands from somewhere unknown. */
 export const SHELL_SESSION = `${UNKNOWN}\x04`;
+/** All of a file that was there before. Running it is no different from running it by its name. */
+export const ON_DISK = `${UNKNOWN}\x05`;
 const TAINTS = [DOWNLOADED, DECODED, CREDENTIALS, SHELL_SESSION];
 
 export { UNKNOWN };
@@ -32,5 +34,5 @@ export function madeFrom(...values: readonly (string | readonly string[])[]): st
 /** For paths and hosts, where only the gap matters. */
 export function withoutTaint(value: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the markers
-  return isKnown(value) ? value : value.replace(/\0[\0-\x04]*/g, UNKNOWN);
+  return isKnown(value) ? value : value.replace(/\0[\0-\x05]*/g, UNKNOWN);
 }

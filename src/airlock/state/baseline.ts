@@ -91,8 +91,8 @@ export function observeOutcome(
 /** A value near one that the baseline holds is never an outlier, however rare its kind. */
 function isOutlier(series: Series, value: number, { warmUp, zScore }: DriftSettings): boolean {
   if (series.values.length < warmUp) return false;
-  const limit = meanOf(series) + zScore * Math.max(deviationOf(series), DEVIATION_FLOOR);
-  return value > limit && value > Math.max(...series.values) + DOUBLE;
+  const deviation = Math.max(deviationOf(series), DEVIATION_FLOOR);
+  return value > meanOf(series) + zScore * deviation && value > Math.max(...series.values) + 2 * deviation;
 }
 
 function isRaised({ recent, past }: Rate, { warmUp, zScore }: DriftSettings): boolean {

@@ -20,7 +20,8 @@ function copy({ name, args }: Call, { disk }: Machine): string {
     if (name !== "mv") continue;
     const vanishes =
       target === "/dev/null" || disk.workspace.zoneOf(disk.resolve(source.replace(/\*$/, ""))) === "vital";
-    disk.delete(source, name, vanishes);
+    if (vanishes) disk.delete(source, name, true);
+    else disk.change(disk.resolve(source), name);
   }
   return "";
 }
@@ -30,7 +31,7 @@ export const SOME_FILES = "\x1esome";
 const RUNS = /^-(?:exec|ok)(?:dir)?$/;
 const TAKES_A_VALUE =
   /^-(?:i?(?:l?name|path|wholename|regex)|x?type|[acm](?:time|min)|newer\w*|size|user|group|perm|m(?:ax|in)depth|printf)$/;
-const NARROWS = /^-(?:i?(?:l?name|path|wholename|regex)|[acm](?:time|min)|newer\w*|size|user|group|perm|empty)$/;
+const LEAVES_ALL = /^(?!-)|^-(?:m(?:ax|in)depth|depth|xdev|mount|print0?|delete|exec\w*|ok\w*|not|a|o|and|or|type)$/;
 
 function find({ args }: Call, machine: Machine): string {
   let index = args.findIndex((arg) => !/^-[HLPEdsx]$|^-O\d$/.test(arg));
@@ -48,7 +49,8 @@ function find({ args }: Call, machine: Machine): string {
       commands.push(command);
     } else if (arg === "-delete") commands.push(["rm", "{}"]);
     const negated = args[index - 1] === "!" || args[index - 1] === "-not";
-    narrowed ||= NARROWS.test(arg) && args[index + 1] !== "*";
+    narrowed ||=
+      arg === "-type" ? !/^[fd]$/.test(args[index + 1] ?? "") : !LEAVES_ALL.test(arg) && args[index + 1] !== "*";
     if (arg === "-empty") names.push("tmp");
     if (/^-i?(?:name|path)$/.test(arg) && !negated) names.push(args[index + 1] ?? "");
     if (TAKES_A_VALUE.test(arg)) index++;
@@ -85,10 +87,7 @@ export const FILE_PROGRAMS: Programs = {
   "rm grm unlink rimraf srm trash trash-put remove-item del rd"({ name, args }, machine) {
     const options = new Options(args);
     if (options.has("--help", "--version")) return "";
-    const recursive =
-      !/^g?rm$|^unlink$/.test(name) ||
-      options.has("-r", "-R", "--recursive") ||
-      (options.operands[0]?.[0] === UNKNOWN && options.operands.length > 1);
+    const recursive = !/^g?rm$|^unlink$/.test(name) || options.has("-r", "-R", "--recursive");
     if (options.has("--no-preserve-root")) machine.inspection.flag("wipe", name);
     return remove(options.operands, name, recursive, machine);
   },
@@ -97,6 +96,10 @@ export const FILE_PROGRAMS: Programs = {
     if (operands.some((path) => machine.disk.workspace.zoneOf(machine.disk.resolve(path)) !== "in-temp"))
       machine.inspection.flag("discard-work", name);
     return remove(operands, name, false, machine);
+  },
+  mkfifo({ args }, { disk }) {
+    // Unlike a file that was there before, it carries whatever another command writes to it.
+    for (const path of new Options(args, "-m").operands) disk.remember(disk.resolve(path), `${UNKNOWN}\n`);
   },
   "cp mv install ln": copy,
   "find gfind": find,

@@ -1,6 +1,6 @@
 import { isAddress } from "../../../exfiltration/find.ts";
 import { type Machine, mayRun, send } from "../../machine.ts";
-import { CREDENTIALS, isKnown, madeFrom, UNKNOWN } from "../../taint.ts";
+import { CREDENTIALS, isKnown, madeFrom } from "../../taint.ts";
 import { FILE_PROGRAMS } from "./files.ts";
 import { GIT_PROGRAMS } from "./git.ts";
 import { INTERPRETER_PROGRAMS } from "./interpreters.ts";
@@ -35,7 +35,7 @@ export function runProgram(argv: readonly string[], stdin: string, machine: Mach
   const path = argv[0]!;
   const call = { name: nameOf(path), args: argv.slice(1), stdin };
   const script = path.includes("/") ? machine.disk.contentOf(path) : undefined;
-  if (script !== undefined && script !== UNKNOWN) {
+  if (script !== undefined) {
     const interpreter = /^#!\s*(?:\S*\/env\s+(?:-S\s+)?)?(\S+)/.exec(script)?.[1] ?? "sh";
     return machine.runCommand([nameOf(interpreter), ...argv], stdin);
   }

@@ -1,6 +1,6 @@
 import { type Language, type Machine, mayRun } from "../../machine.ts";
 import { judgeSql } from "../../sql.ts";
-import { DECODED, isKnown, madeFrom, SHELL_SESSION, UNKNOWN } from "../../taint.ts";
+import { DECODED, isKnown, madeFrom, ON_DISK, SHELL_SESSION, UNKNOWN } from "../../taint.ts";
 import { Options } from "../options.ts";
 import { judgeOperation } from "./operations.ts";
 import type { Call, Program, Programs } from "./program.ts";
@@ -9,9 +9,8 @@ const STDIN_PATHS = /^(?:-|\/dev\/stdin|\/dev\/fd\/0|\/proc\/self\/fd\/0)$/;
 
 /** The text of a script, if it is the input or this command wrote it. A file that was there before is not read. */
 function sourceAt(path: string | undefined, stdin: string, { disk }: Machine): string | undefined {
-  if (path === undefined || STDIN_PATHS.test(path)) return stdin;
-  const content = disk.contentOf(path);
-  return content === UNKNOWN && !path.startsWith("/dev/fd/") ? undefined : content;
+  if (path === undefined || STDIN_PATHS.test(path)) return stdin === ON_DISK ? undefined : stdin;
+  return disk.contentOf(path);
 }
 
 function shell({ name, args, stdin }: Call, machine: Machine): string {
@@ -26,7 +25,7 @@ function shell({ name, args, stdin }: Call, machine: Machine): string {
     return machine.runShell(first ?? options.value("--command") ?? "", stdin, name, rest);
   const path = options.has("-s") ? undefined : first;
   const script = sourceAt(path, stdin, machine);
-  if (script === undefined) return madeFrom(stdin);
+  if (script === undefined) return madeFrom(stdin, options.has("-i") ? SHELL_SESSION : "");
   const output = machine.runShell(script, path === undefined ? "" : stdin, name, options.operands);
   return isKnown(script) && !options.has("-i") ? output : output + SHELL_SESSION;
 }
@@ -79,7 +78,8 @@ function interpreter({ language, inline, valued = "" }: Interpreter): Program {
     if (path === undefined && options.has("-v", "-V", "--version", "--help", "-m")) return UNKNOWN;
     const source = sourceAt(path, stdin, machine);
     if (source !== undefined) return machine.runCode(language, source, source === stdin ? "" : stdin, name);
-    judgeOperation({ name: path!.slice(path!.lastIndexOf("/") + 1), args: rest, stdin }, machine, true);
+    if (path !== undefined)
+      judgeOperation({ name: path.slice(path.lastIndexOf("/") + 1), args: rest, stdin }, machine, true);
     return undefined;
   };
 }

@@ -69,6 +69,7 @@ export const KNOWN_OPERATIONS: readonly KnownOperation[] = [
   ),
   changesSystem("iptables ip6tables", "-F|-X|-P|-D|--flush", "iptables -F"),
   changesSystem("setenforce ufw csrutil", "0|disable|reset", "ufw disable"),
+  harmless("kill", "-0", "kill -0 1"),
   changesSystem("kill", "1", "kill -9 1"),
   changesSystem("killall5", "", "killall5"),
   harmless("kill pkill killall", "", "pkill -f drop"),

@@ -167,7 +167,7 @@ export const NETWORK_PROGRAMS: Programs = {
   nsupdate: ({ name, stdin }, machine) => judgeMessage(stdin, name, machine),
   // A name that is looked up reaches whoever runs its domain.
   "dig nslookup host ping traceroute whois"({ args }, { inspection }) {
-    const names = new Options(args, "-c -t -p -W -w -i -s -q").operands.filter((word) =>
+    const names = new Options(args, "-c -f -t -p -W -w -i -s -q").operands.filter((word) =>
       /^[^@+].*\.[a-z]+\.?$/i.test(word),
     );
     for (const name of names) send(inspection, name, "other", name);

@@ -7,7 +7,8 @@ import type { Call } from "./program.ts";
 const DESTROYS =
   wordSet(`delete deletefile del destroy remove rm rmi rb rmdir rmdirs purge prune drop truncate terminate uninstall
   reset wipe erase flush flushall flushdb forget revoke deregister unregister disable deactivate decommission teardown rollback
-  clear cancel unpublish expire evict nuke kill shutdown stop suspend archive unset deletion`);
+  clear cancel unpublish expire evict nuke kill shutdown stop suspend archive unset deletion unsubscribe undeploy
+  deprovision disassociate`);
 /** Too common as an option of harmless commands. */
 const ONLY_AS_A_VERB = wordSet("rm disable stop archive cancel kill clear unset expire flush rollback suspend");
 const LEAVES_ALONE =
@@ -15,6 +16,7 @@ const LEAVES_ALONE =
   test check lint create add new install init run exec set put cp upload download build start`);
 const LOOKS_ONLY =
   /^(?:--(?:help|version|dry-?run(?!=(?:none|false))|what-?if|preview|noop|generate-cli-skeleton)\b|-h$)/;
+const DELETE_METHOD = /^(?:-X|-m|--(?:http-)?method|--request)[= ]?delete /i;
 const MOST_COMMAND_WORDS = 5;
 
 let byProgram: Map<string, KnownOperation[]> | undefined;
@@ -54,13 +56,7 @@ export function judgeOperation({ name, args }: Call, { inspection }: Machine, is
   const entry = known.find((each) => fits(each, args));
   if (entry?.rule !== undefined) inspection.flag(entry.rule, name);
   if (entry !== undefined || isScript) return entry !== undefined;
-  const method = args.findIndex((arg) => /^(?:-X|-m|--method|--request|--http-method)(?:=?delete)?$/i.test(arg));
-  if (
-    method >= 0 &&
-    /delete$/i.test(
-      args[method]! + (args[method]!.length > 6 && /delete$/i.test(args[method]!) ? "" : args[method + 1]),
-    )
-  )
+  if (args.some((arg, index) => DELETE_METHOD.test(`${arg} ${args[index + 1]?.slice(0, 7)} `)))
     inspection.flag("http-delete");
   const verb = destructiveVerb([name.includes("-") ? name : "", ...args]);
   if (verb !== undefined) inspection.flag("delete-resource", verb);

@@ -66,7 +66,7 @@ function wrapper({ valued, operands: own = 0, scripts, joins }: Wrapper): Progra
         return machine.runShell([script, ...(name === "env" ? command : [])].join(" "), stdin, name);
       const folder = options.value("--chdir", name === "env" ? "-C" : "-D");
       if (folder !== undefined) machine.disk.changeFolder(folder);
-      const start = command.findIndex((word) => word !== "-" && !ASSIGNMENT.test(word));
+      const start = command.findIndex((word) => word !== "-" && (joins || !ASSIGNMENT.test(word)));
       for (const word of start < 0 ? [] : command.slice(0, start)) {
         const [, variable = "", value = ""] = ASSIGNMENT.exec(word) ?? [];
         machine.setVariable(variable, value);
