@@ -1,5 +1,6 @@
 import { cpus } from "node:os";
-import { cli, gateway } from "./commands.js";
+import { cli } from "./commands.js";
+import { gateway } from "./gateway/index.js";
 import { injection } from "./injection.js";
 import { run, scan, startUp, stream } from "./library.js";
 import { repeats } from "./repeats.js";
