@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { SallyportError } from "../core/errors.ts";
+import type { ExchangeReport } from "../gateway/relay/report.ts";
 import { type Gateway, startGateway } from "../gateway/server.ts";
 import type { Guard } from "../guard/guard.ts";
 import { isPresetName } from "../policy/resolve.ts";
@@ -28,7 +29,7 @@ export async function serve({ policy: source = defaultSource(), ...flags }: Serv
   const open = (policy: Policy) => openGuard(policy, { store: guard.store });
   if (upstream && Object.keys(guard.policy.routes).length > 0) complain("--upstream is unused: the policy has routes");
 
-  const gateway = await startGateway({ guard, openGuard: open, upstream, host, port }).catch((error) => {
+  const gateway = await startGateway({ guard, openGuard: open, upstream, host, port, onExchange }).catch((error) => {
     if (error instanceof SallyportError) throw error;
     const cause = error.code === "EADDRINUSE" ? "it is in use" : causeOf(error);
     throw new CommandError(`Cannot listen on ${host}, port ${port}: ${cause}. Choose another with --host or --port.`);
@@ -40,6 +41,15 @@ export async function serve({ policy: source = defaultSource(), ...flags }: Serv
   unwatchFile(source);
   await gateway.close();
   return DONE;
+}
+
+/** Prints what leaves no trace in a reply: a use of consent, and what shadow mode let through. */
+function onExchange({ consent, route, wouldBlock, decisions }: ExchangeReport): void {
+  if (consent === "used")
+    complain(`with the caller's consent, a confidential request for ${route ?? "a model"} went to a Frontier model`);
+  for (const scanner of wouldBlock) complain(`"${scanner}" would have blocked a request or its reply`);
+  for (const { wouldBe, violation } of decisions)
+    if (wouldBe) complain(`${violation?.layer} would have answered "${wouldBe}" to a tool call. ${violation?.message}`);
 }
 
 function parseUpstream(text: string): URL {

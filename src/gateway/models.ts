@@ -4,7 +4,8 @@ import type { Caller } from "./callers.ts";
 import { getsCallerKey } from "./destinations.ts";
 import { forwardable } from "./http/headers.ts";
 import type { Network } from "./relay/exchange.ts";
-import { UpstreamCall, UpstreamRefusal } from "./relay/upstream.ts";
+import { UpstreamCall } from "./relay/upstream.ts";
+import { UpstreamRefusal } from "./relay/upstream-errors.ts";
 import { jsonReply, type Reply } from "./reply.ts";
 
 /** The list, or one model. A name that could leave this path, or hold an address, does not match. */
@@ -31,7 +32,7 @@ export async function listModels(request: ModelsRequest, { destinations, dispatc
   const path = model === undefined ? "/models" : `/models/${model}`;
   try {
     await call.send({ provider, path, query, callerHeaders: headers, withCallerKey: getsCallerKey(route, upstream) });
-    return jsonReply(await call.json(), forwardable(call.response!.headers));
+    return jsonReply(await call.json(), forwardable(call.headers));
   } catch (error) {
     call.cancel();
     if (error instanceof UpstreamRefusal) return error.guardedBy(caller.guard.run({ scope: caller.id }));

@@ -1,16 +1,12 @@
 import { createParser } from "eventsource-parser";
-import { SallyportError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json.ts";
 import type { JsonObject } from "../core/object.ts";
+import { upstreamFailure } from "./failure.ts";
 import type { Dialogue } from "./format.ts";
 import type { ReplySummary } from "./summary.ts";
-import { parseObject } from "./values.ts";
+import { isShallow, parseObject } from "./values.ts";
 
 const MAX_EVENT_BYTES = 32 * 1024 * 1024;
-
-export function upstreamFailure(what: string): SallyportError {
-  return new SallyportError("UPSTREAM_FAILED", `The upstream ${what}.`);
-}
 
 /**
  * Reads server-sent events, and keeps `summary` up to date. It ends normally only if the reply did.
@@ -34,6 +30,7 @@ export async function* readEvents(
       else if (data !== "") {
         const event = parseObject(data);
         if (event === undefined) throw upstreamFailure("sent an event that is not a JSON object");
+        if (!isShallow(event)) throw upstreamFailure("sent an event that is nested too deeply");
         dialogue.summarizeEvent(event, summary);
         yield event;
       }

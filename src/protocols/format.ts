@@ -55,11 +55,17 @@ export async function* guardEvents(
   events: AsyncIterable<JsonObject>,
 ): AsyncGenerator<JsonObject[]> {
   for await (const event of events) {
-    assertShallow(event);
     yield await stream.push(event);
     if (stream.stopped) return;
   }
   yield await stream.end();
+}
+
+async function* shallow(events: AsyncIterable<unknown>): AsyncGenerator<JsonObject> {
+  for await (const event of events) {
+    assertShallow(event);
+    yield event as JsonObject;
+  }
 }
 
 /** A wire format for `guardMiddleware`, typed as the caller's client types it. */
@@ -79,7 +85,7 @@ export function asProtocol<Params, Reply, Chunk>(
     },
     async *guardStream(run, chunks, params) {
       const stream = format.dialogue.openStream(replyTo(run, params));
-      for await (const events of guardEvents(stream, chunks as AsyncIterable<JsonObject>)) yield* events as Chunk[];
+      for await (const events of guardEvents(stream, shallow(chunks))) yield* events as Chunk[];
     },
   };
 }

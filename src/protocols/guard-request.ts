@@ -9,6 +9,7 @@ import { describePlace, guardSlots, type Slot } from "./slots.ts";
 export interface RequestOptions {
   /** Without it, all that cannot be scanned passes. */
   readonly unscanned?: UnscannedPolicy | undefined;
+  readonly mode?: "enforce" | "shadow";
   /** Signed reasoning is masked too, since the model that wrote it may have seen originals. */
   readonly masksSigned?: boolean;
 }
@@ -47,10 +48,13 @@ function slotsToScan({ steps }: Conversation, report: GuardReport, options: Requ
       const kind = slot.unscanned;
       if (kind === undefined) {
         if (!slot.isSigned || options.masksSigned) slots.push({ step, history, ...slot });
-      } else if (options.unscanned?.[kind] === "refuse") {
-        const place = describePlace("request", slot);
-        throw new SallyportError("BLOCKED", `Blocked by unscanned.${kind}: it cannot be scanned, in ${place}.`);
-      } else report.noteUnscanned(kind);
+        continue;
+      }
+      report.noteUnscanned(kind);
+      if (options.unscanned?.[kind] !== "refuse") continue;
+      const reason = `Blocked by unscanned.${kind}: it cannot be scanned, in ${describePlace("request", slot)}.`;
+      if (options.mode !== "shadow") throw new SallyportError("BLOCKED", reason);
+      report.wouldBlock.add(`unscanned.${kind}`);
     }
   }
   return slots;

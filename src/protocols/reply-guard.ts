@@ -3,6 +3,7 @@ import type { JsonObject } from "../core/object.ts";
 import type { ScanResult } from "../core/scanning.ts";
 import type { Run, TextFormat } from "../guard/run.ts";
 import type { Conversation } from "./conversation.ts";
+import { upstreamFailure } from "./failure.ts";
 import type { GuardReport } from "./report.ts";
 import { collectSlots, guardSlots, type Layout } from "./slots.ts";
 
@@ -56,8 +57,7 @@ export class ReplyGuard {
   /** Counts what is kept in memory, so that a reply without end cannot fill it. */
   hold(length: number): void {
     this.heldLength += length;
-    if (this.heldLength > MAX_HELD_LENGTH)
-      throw new SallyportError("UPSTREAM_FAILED", "The upstream's reply is too long to hold.");
+    if (this.heldLength > MAX_HELD_LENGTH) throw upstreamFailure("sent a reply that is too long to hold");
   }
 
   /** Why the reply was blocked. Any other error is thrown again. */

@@ -23,7 +23,7 @@ export function parseObject(source: Uint8Array | string): JsonObject | undefined
 export function parseArguments(text: string): unknown {
   try {
     const value = parseExactly(text.trim() || "{}");
-    return isShallow(value, MAX_DEPTH) ? value : undefined;
+    return isShallow(value) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -31,11 +31,11 @@ export function parseArguments(text: string): unknown {
 
 /** Whatever has passed this may be walked by recursion. */
 export function assertShallow(value: unknown): void {
-  if (!isShallow(value, MAX_DEPTH))
+  if (!isShallow(value))
     throw new SallyportError("LIMIT_EXCEEDED", `The JSON is nested more than ${MAX_DEPTH} levels deep.`);
 }
 
-function isShallow(value: unknown, levels: number): boolean {
+export function isShallow(value: unknown, levels = MAX_DEPTH): boolean {
   if (typeof value !== "object" || value === null) return true;
   if (levels < 0) return false;
   for (const child of Array.isArray(value) ? value : Object.values(value)) {

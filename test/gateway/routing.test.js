@@ -178,6 +178,13 @@ describe("failover", () => {
     expect([resting.status, resting.headers.get("retry-after"), other.log.length]).toEqual([429, "30", 4]);
   });
 
+  test("does not show the caller an upstream's key in its error", async () => {
+    const settings = { cloud: { apiKeyEnv: "KEY" } };
+    const { talk, cloud } = await openRoutes(routes, { settings }, { environment: { KEY: "plainword" } });
+    cloud.respond = failing(401, {}, "Unknown: plainword");
+    await expect(talk().say("hi")).rejects.toThrow("401 Unknown: [API_KEY]");
+  });
+
   test("gives the caller's key only to the upstream that is marked for it", async () => {
     const { talk, cloud, other } = await openRoutes(routes, { settings: { other: { callerKey: true } } });
     cloud.respond = failing(500);

@@ -136,6 +136,16 @@ test("a client that does not read slows the upstream down", async () => {
   await allClosed(model);
 });
 
+test("calls stay apart when a server finishes the choice after each", async () => {
+  const { model, talk } = await openGateway();
+  const eventsFor = (id, request, response) =>
+    replyFor({ calls: [{ id, name: "look", input: { id } }] }, request, response).events;
+  model.respond = (...args) =>
+    writeEvents(args[1], [...eventsFor("a", ...args).slice(0, -1), ...eventsFor("b", ...args)]);
+  const { calls } = await talk({ streamed: true, tools: [{ name: "look", schema: { type: "object" } }] }).say("hi");
+  expect(calls.map(({ input }) => input.id)).toEqual(["a", "b"]);
+});
+
 test("a tool call without end is cut off", async () => {
   const { model, post } = await openGateway();
   flood(model, deltaEvent({ tool_calls: [{ index: 0, function: { arguments: "x".repeat(1e6) } }] }));

@@ -4,7 +4,7 @@ import { assertShallow, parseObject } from "../../protocols/values.ts";
 import { HttpError } from "../http-error.ts";
 
 /** The whole body, or undefined as soon as it passes the limit. */
-export function readBody(body: NodeJS.ReadableStream, maxBytes: number): Promise<Buffer | undefined> {
+function readBody(body: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;

@@ -51,7 +51,8 @@ export async function admit(
   const marks = destinations.hasConfidential ? new Marks(caller, report.runId) : undefined;
   const wasConfidential = held?.confidential || (marks !== undefined && (await marks.anyOn(conversation.steps)));
   const masksSigned = wasConfidential && destinations.hasOriginals;
-  const redacted = await guardRequest(run, conversation, report, { unscanned: policy.unscanned, masksSigned });
+  const { unscanned, mode } = policy;
+  const redacted = await guardRequest(run, conversation, report, { unscanned, mode, masksSigned });
 
   const confidentialFinding =
     held?.confidentialFinding ?? policy.tiers.confidentialTypes.find((type) => report.findings.input.has(type));
@@ -61,7 +62,7 @@ export async function admit(
   report.confidentialFinding = confidentialFinding;
 
   assertPriced(policy, modelsOf(route), body.model);
-  await assertBudget(run);
+  await assertBudget(policy, run);
   if (plan.confidential) await marks?.markRun();
 
   // Other formats report usage unasked.

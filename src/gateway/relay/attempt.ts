@@ -5,7 +5,8 @@ import type { Dialogue, WireFormat } from "../../protocols/format.ts";
 import { ReplySummary, type Usage } from "../../protocols/summary.ts";
 import { asObject } from "../../protocols/values.ts";
 import type { Candidate } from "../destinations.ts";
-import { isOutageStatus, type UpstreamCall, UpstreamRefusal, type UpstreamRequest } from "./upstream.ts";
+import type { UpstreamCall, UpstreamRequest } from "./upstream.ts";
+import { isOutageStatus, UpstreamRefusal } from "./upstream-errors.ts";
 
 const OUTAGE_ERROR = /overloaded|server_error|api_error|rate_limit|timeout|unavailable/i;
 const CHARACTERS_PER_TOKEN = 4;
@@ -59,15 +60,21 @@ export class Attempt {
 
   async *events(): AsyncGenerator<JsonObject> {
     yield* this.eventsAhead.splice(0);
-    yield* this.source!;
+    try {
+      yield* this.source!;
+    } catch (error) {
+      this.error = error;
+      throw error;
+    }
   }
 
   /** As the provider reported it. A reply that was cut off is estimated, or leaving early would be free. */
   get usage(): Usage | undefined {
     const { usage, answers, ended } = this.summary;
     if (usage !== undefined && (ended || this.body !== undefined)) return usage;
-    const wasRefused = this.error !== undefined && (this.error as { code?: string }).code !== "cancelled";
-    if (wasRefused) return usage;
+    const { status, wasCancelled } = this.call;
+    const mayBeBilled = status === 0 ? wasCancelled : status < 300 && !(this.error instanceof UpstreamRefusal);
+    if (!mayBeBilled) return usage;
     let written = 0;
     for (const { text } of answers.values()) written += text.length;
     return {

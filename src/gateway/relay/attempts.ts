@@ -6,7 +6,8 @@ import type { ModelCaller } from "../../routing/router.ts";
 import { type Candidate, getsCallerKey, type NamedRoute } from "../destinations.ts";
 import { Attempt } from "./attempt.ts";
 import { callerSecret, type ModelRequest } from "./model-request.ts";
-import { cancelled, outageOf, UpstreamCall } from "./upstream.ts";
+import { UpstreamCall } from "./upstream.ts";
+import { cancelled, outageOf } from "./upstream-errors.ts";
 
 /** A request as each kind of destination may see it. */
 export interface Views {

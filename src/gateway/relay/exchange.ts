@@ -19,11 +19,14 @@ import { Attempts } from "./attempts.ts";
 import { saveHistory } from "./held-history.ts";
 import type { ModelRequest } from "./model-request.ts";
 import { ExchangeReport } from "./report.ts";
-import { costOf } from "./spend.ts";
-import { cancelled, UpstreamRefusal } from "./upstream.ts";
+import { costOf, countsUsage } from "./spend.ts";
+import { cancelled, UpstreamRefusal } from "./upstream-errors.ts";
 
 /** Enough to see a loop in, without keeping a long task's every result. */
 const CALLS_HELD = 32;
+
+/** Writes that leave together wake their reader once, which under load saves more than the wait costs. */
+const afterPendingReads = () => new Promise(setImmediate);
 
 export interface Network {
   readonly destinations: Destinations;
@@ -96,6 +99,7 @@ export class Exchange {
     const { request, network, run, report } = this;
     const { format, body } = request;
     const admission = await admit(request, run, network.destinations, report);
+    await afterPendingReads();
     if (this.isCancelled) throw cancelled();
     this.attempts = new Attempts(request, network.dispatcher, admission.route, admission.views, run);
     const attempt = await new Router(admission.plan, this.attempts, network.health).answer();
@@ -111,6 +115,7 @@ export class Exchange {
     const guarded = await format.guardReply(guard, attempt.body!);
     if (delivered) format.summarize(guarded, delivered);
     await this.settle();
+    await afterPendingReads();
     return jsonReply(guarded, headers);
   }
 
@@ -147,7 +152,7 @@ export class Exchange {
   }
 
   private headersFor({ call, candidate }: Attempt): OutgoingHttpHeaders {
-    const headers: OutgoingHttpHeaders = forwardable(call.response!.headers);
+    const headers: OutgoingHttpHeaders = forwardable(call.headers);
     const { unscanned, route } = this.report;
     if (route !== undefined) headers["x-sallyport-model"] = encodeURI(candidate.id);
     if (unscanned.size > 0)
@@ -168,7 +173,7 @@ export class Exchange {
       spent.costCents += costCents;
       this.report.noteAttempt(attempt, usage, costCents);
     }
-    if (spent.tokens > 0) await this.run.spend(spent);
+    if (spent.tokens > 0 && countsUsage(caller.guard.policy)) await this.run.spend(spent);
     if (this.answering?.delivered) await this.remember(this.answering, this.answering.delivered);
   }
 

@@ -3,7 +3,7 @@ import type { Usage } from "../../protocols/summary.ts";
 import type { Tier } from "../../routing/tiers.ts";
 import { toHttpError } from "../http-error.ts";
 import type { Attempt } from "./attempt.ts";
-import { UpstreamRefusal } from "./upstream.ts";
+import { UpstreamRefusal } from "./upstream-errors.ts";
 
 export interface AttemptReport {
   /** The route's name for the model, or the upstream's name where there are no routes. */
@@ -45,7 +45,7 @@ export class ExchangeReport extends GuardReport {
   noteAttempt({ candidate, error, call }: Attempt, usage: Usage | undefined, costCents: number): void {
     const { tier, name, originals } = candidate.upstream;
     const failure = error instanceof UpstreamRefusal ? String(error.status) : error && toHttpError(error).code;
-    const outcome = (failure as string | undefined) ?? (call.aborted ? "cancelled" : "answered");
+    const outcome = (failure as string | undefined) ?? (call.wasCancelled ? "cancelled" : "answered");
     const model = this.route === undefined ? name : candidate.id;
     this.attempts.push({ model, tier, sentOriginals: originals, outcome, usage, costCents });
     if (this.confidential && tier === "frontier") this.consent = "used";

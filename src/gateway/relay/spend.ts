@@ -1,3 +1,4 @@
+import { hasLimit } from "../../airlock/state/budget.ts";
 import type { Run } from "../../guard/run.ts";
 import type { Price } from "../../policy/routing-schema.ts";
 import type { ResolvedPolicy } from "../../policy/schema.ts";
@@ -34,8 +35,8 @@ export function assertPriced(policy: ResolvedPolicy, candidates: readonly Candid
   throw new HttpError(403, "unpriced_model", message);
 }
 
-export async function assertBudget(run: Run): Promise<void> {
-  const violation = await run.checkBudget();
+export async function assertBudget({ budgets }: ResolvedPolicy, run: Run): Promise<void> {
+  const violation = (hasLimit(budgets.run) || hasLimit(budgets.key)) && (await run.checkBudget());
   // Clients retry a 429 unless told not to.
   if (violation) throw new HttpError(429, "budget_exceeded", violation.message, { "x-should-retry": "false" });
 }

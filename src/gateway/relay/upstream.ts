@@ -1,44 +1,20 @@
-import { EventEmitter } from "node:events";
 import type { IncomingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
-import { SallyportError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/object.ts";
-import type { Run } from "../../guard/run.ts";
-import { upstreamFailure } from "../../protocols/events.ts";
+import { upstreamFailure } from "../../protocols/failure.ts";
 import type { Provider } from "../../protocols/providers.ts";
-import { assertShallow, parseObject } from "../../protocols/values.ts";
+import { isShallow, parseObject } from "../../protocols/values.ts";
 import type { Upstream } from "../destinations.ts";
-import { readBody } from "../http/body.ts";
 import { forwardable, impersonal } from "../http/headers.ts";
 import { HttpError } from "../http-error.ts";
-import type { Reply } from "../reply.ts";
+import { cancelled, UpstreamRefusal } from "./upstream-errors.ts";
 
 const MAX_REPLY_BYTES = 128 * 1024 * 1024;
+/** With this much of a stream unread, the upstream has to wait. */
+const HIGH_WATER_BYTES = 64 * 1024;
 /** How long a stream may stay open after its last event, before its connection is given up. */
 const LINGER_MS = 1000;
-
-/** The upstream's own refusal, which the caller should get with its status. */
-export class UpstreamRefusal extends Error {
-  readonly status: number;
-  readonly headers: IncomingHttpHeaders;
-  readonly body: string;
-
-  constructor(status: number, headers: IncomingHttpHeaders, body: string) {
-    super(`The upstream answered ${status}.`);
-    this.status = status;
-    this.headers = headers;
-    this.body = body;
-  }
-
-  /** Providers quote the request in their errors, and sometimes a key. */
-  async guardedBy(run: Run): Promise<Reply> {
-    const { text, reason } = await run.output(this.body, { format: "json" });
-    if (reason !== undefined)
-      throw new HttpError(this.status, "blocked", `${this.message} Its message is withheld. ${reason}.`);
-    const headers = { ...forwardable(this.headers), "content-type": this.headers["content-type"] ?? "text/plain" };
-    return { status: this.status, headers, body: text };
-  }
-}
+const TIMEOUT_CODES = ["UND_ERR_HEADERS_TIMEOUT", "UND_ERR_BODY_TIMEOUT"];
 
 export interface UpstreamRequest {
   readonly provider: Provider;
@@ -51,20 +27,28 @@ export interface UpstreamRequest {
   readonly body?: string;
 }
 
-/** One request to an upstream. It is its own abort signal, since an `AbortController` costs several times as much. */
-export class UpstreamCall extends EventEmitter {
-  aborted = false;
-  response: Dispatcher.ResponseData | undefined;
+/** One request to an upstream. It takes undici's callbacks, since a stream and a signal cost as much as a scan. */
+export class UpstreamCall implements Dispatcher.DispatchHandler {
+  status = 0;
+  headers: IncomingHttpHeaders = {};
+  wasCancelled = false;
   private readonly dispatcher: Dispatcher;
   private readonly upstream: Upstream;
+  private controller: Dispatcher.DispatchController | undefined;
+  private readonly unread: Buffer[] = [];
+  private unreadBytes = 0;
+  private isStream = false;
   private isOver = false;
+  private isReleased = false;
+  private failure: Error | undefined;
+  private wake: (() => void) | undefined;
 
   constructor(dispatcher: Dispatcher, upstream: Upstream) {
-    super();
     this.dispatcher = dispatcher;
     this.upstream = upstream;
   }
 
+  /** Resolves when the upstream has accepted the request. */
   async send({ provider, path, query, callerHeaders, withCallerKey, body }: UpstreamRequest): Promise<void> {
     const { origin, apiKey, timeoutSeconds } = this.upstream;
     const headers = withCallerKey ? forwardable(callerHeaders) : impersonal(callerHeaders);
@@ -73,107 +57,112 @@ export class UpstreamCall extends EventEmitter {
     headers["accept-encoding"] = "identity";
     const search = [...this.upstream.query, ...query].join("&");
     const timeout = Math.ceil(timeoutSeconds * 1000);
-    let response: Dispatcher.ResponseData;
-    try {
-      response = await this.dispatcher.request({
-        origin,
-        path: this.upstream.path + path + (search && `?${search}`),
-        method: body === undefined ? "GET" : "POST",
-        headers,
-        body,
-        signal: this,
-        headersTimeout: timeout,
-        bodyTimeout: timeout,
-      });
-    } catch (error) {
-      throw this.failure(error, "could not be reached");
-    }
-    const status = response.statusCode;
-    this.response = response;
-    if (status < 300) return;
-    const bytes = await this.read();
-    if (status >= 400) throw new UpstreamRefusal(status, response.headers, bytes.toString());
+    const options = {
+      origin,
+      path: this.upstream.path + path + (search && `?${search}`),
+      method: body === undefined ? "GET" : "POST",
+      headers,
+      body,
+      headersTimeout: timeout,
+      bodyTimeout: timeout,
+    };
+    this.dispatcher.dispatch(options, this);
+    while (this.status === 0) await this.change();
+    if (this.status < 300) return;
     // A client that followed a redirect would send its request there unredacted.
-    throw upstreamFailure(`answered with a redirect (${status}). Give its final URL as the upstream`);
+    if (this.status < 400)
+      throw upstreamFailure(`answered with a redirect (${this.status}). Give its final URL as the upstream`);
+    const message = String(await this.whole());
+    // No detector knows every provider's keys, and the caller must not learn this one.
+    throw new UpstreamRefusal(this.status, this.headers, apiKey ? message.replaceAll(apiKey, "[API_KEY]") : message);
   }
 
   async json(): Promise<JsonObject> {
-    const reply = parseObject(await this.read());
+    const reply = parseObject(await this.whole());
     if (reply === undefined) throw upstreamFailure("did not answer with a JSON object");
-    try {
-      assertShallow(reply);
-    } catch {
-      throw upstreamFailure("answered with JSON that is nested too deeply");
-    }
+    if (!isShallow(reply)) throw upstreamFailure("answered with JSON that is nested too deeply");
     return reply;
   }
 
   async *chunks(): AsyncGenerator<Uint8Array> {
-    const { headers, body } = this.response!;
-    if (/\bjson\b/.test(String(headers["content-type"]))) throw upstreamFailure("did not answer with an event stream");
-    try {
-      yield* body.iterator({ destroyOnReturn: false });
-    } catch (error) {
-      throw this.failure(error, "broke off its stream");
+    if (/\bjson\b/.test(String(this.headers["content-type"])))
+      throw upstreamFailure("did not answer with an event stream");
+    this.isStream = true;
+    while (this.unread.length > 0 || !this.isOver) {
+      if (this.unread.length === 0) await this.change();
+      else yield this.take();
     }
   }
 
-  /** After the last event of a stream: reads to its end, so that the connection can be used again. */
+  /** After the last event of a stream: lets it end by itself, so that the connection can be used again. */
   release(): void {
-    if (this.isOver) return;
-    this.isOver = true;
-    const options = { limit: MAX_REPLY_BYTES, signal: AbortSignal.timeout(LINGER_MS) };
-    this.response?.body.dump(options).catch(() => undefined);
+    this.isReleased = true;
+    if (!this.isOver) setTimeout(() => this.fail(cancelled()), LINGER_MS).unref();
   }
 
   cancel(): void {
-    if (this.isOver) return;
-    this.isOver = this.aborted = true;
-    // A body that nobody reads any more would raise the abort as an unhandled error.
-    this.response?.body.on("error", () => undefined);
-    this.emit("abort");
+    if (this.isOver || this.isReleased || this.failure !== undefined) return;
+    this.wasCancelled = true;
+    this.fail(cancelled());
   }
 
-  private async read(): Promise<Buffer> {
-    let bytes: Buffer | undefined;
-    try {
-      bytes = await readBody(this.response!.body, MAX_REPLY_BYTES);
-    } catch (error) {
-      throw this.failure(error, "broke off its reply");
-    }
-    if (bytes === undefined) throw upstreamFailure(`sent more than ${MAX_REPLY_BYTES} bytes`);
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    this.controller = controller;
+    if (this.failure !== undefined) controller.abort(this.failure);
+  }
+
+  onResponseStart(_: unknown, status: number, headers: IncomingHttpHeaders): void {
+    if (status < 200) return;
+    this.status = status;
+    this.headers = headers;
+    this.wake?.();
+  }
+
+  onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+    this.unread.push(chunk);
+    this.unreadBytes += chunk.length;
+    if (this.unreadBytes > MAX_REPLY_BYTES) this.fail(upstreamFailure(`sent more than ${MAX_REPLY_BYTES} bytes`));
+    else if (this.isStream && this.unreadBytes > HIGH_WATER_BYTES) controller.pause();
+    this.wake?.();
+  }
+
+  onResponseEnd(): void {
     this.isOver = true;
-    return bytes;
+    this.wake?.();
   }
 
-  private failure(error: unknown, what: string): Error {
-    if (this.aborted) return cancelled();
-    if (error instanceof SallyportError) return error;
-    const { code, name } = error as NodeJS.ErrnoException;
-    if (code !== "UND_ERR_HEADERS_TIMEOUT" && code !== "UND_ERR_BODY_TIMEOUT")
-      return upstreamFailure(`${what} (${code ?? name})`);
-    return new HttpError(
-      504,
-      "upstream_timeout",
-      `The upstream was silent for ${this.upstream.timeoutSeconds} seconds.`,
-    );
+  onResponseError(_: unknown, { code, name }: NodeJS.ErrnoException): void {
+    const what = this.status === 0 ? "could not be reached" : `broke off its ${this.isStream ? "stream" : "reply"}`;
+    this.failure ??= TIMEOUT_CODES.includes(String(code))
+      ? new HttpError(504, "upstream_timeout", `The upstream was silent for ${this.upstream.timeoutSeconds} seconds.`)
+      : upstreamFailure(`${what} (${code ?? name})`);
+    this.wake?.();
   }
-}
 
-export function cancelled(): HttpError {
-  return new HttpError(499, "cancelled", "The request was cancelled.");
-}
+  private fail(failure: Error): void {
+    if (this.isOver) return;
+    this.failure ??= failure;
+    this.controller?.abort(failure);
+    this.wake?.();
+  }
 
-/** Says whether another model might do better, and how long this one wants to be left alone. */
-export function outageOf(error: unknown): { retryAfterMs?: number } | undefined {
-  if (error instanceof SallyportError) return error.code === "UPSTREAM_FAILED" ? {} : undefined;
-  if (error instanceof HttpError) return error.status === 504 ? {} : undefined;
-  if (!(error instanceof UpstreamRefusal) || !isOutageStatus(error.status)) return undefined;
-  const { "retry-after": after = "", "retry-after-ms": afterMs } = error.headers;
-  const retryAfterMs = Number(afterMs) || Number(after) * 1000 || Date.parse(after) - Date.now();
-  return retryAfterMs > 0 ? { retryAfterMs } : {};
-}
+  /** Waits for the next callback, unless the call has failed. */
+  private change(): Promise<void> {
+    if (this.failure !== undefined) throw this.failure;
+    return new Promise((resolve) => {
+      this.wake = resolve;
+    });
+  }
 
-export function isOutageStatus(status: number): boolean {
-  return status === 408 || status === 429 || status >= 500;
+  private take(): Buffer {
+    const chunks = this.unread.splice(0);
+    this.unreadBytes = 0;
+    this.controller?.resume();
+    return chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks);
+  }
+
+  private async whole(): Promise<Buffer> {
+    while (!this.isOver) await this.change();
+    return this.take();
+  }
 }

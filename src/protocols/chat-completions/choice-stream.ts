@@ -85,7 +85,10 @@ export class ChoiceStream {
   }
 
   /** All that was still held, text first. Throws a `BLOCKED` error if any of it is blocked. */
-  async end(givenReason: unknown): Promise<{ deltas: JsonObject[]; logprobs?: JsonObject; reason: unknown }> {
+  async end(
+    givenReason: unknown,
+    nextCallIndex: () => number,
+  ): Promise<{ deltas: JsonObject[]; logprobs?: JsonObject; reason: unknown }> {
     const { parts, reply } = this;
     const texts = new Map(this.texts);
     const deltas = await this.endTexts([...texts.keys()], parts.takeReasoning());
@@ -98,8 +101,7 @@ export class ChoiceStream {
     const calls = await JudgedCalls.of(reply, { tool_calls: parts.toolCalls, function_call: parts.functionCall });
     if (calls.anyRefused)
       deltas.push({ [calls.noticeField]: calls.noticeAfter(texts.get(calls.noticeField)?.text.released ?? "") });
-    // Clients use the index as a place in a list, so a refused call must leave no gap.
-    for (const [index, call] of calls.toolCalls.entries()) deltas.push({ tool_calls: [{ ...call, index }] });
+    for (const call of calls.toolCalls) deltas.push({ tool_calls: [{ ...call, index: nextCallIndex() }] });
     if (calls.functionCall) deltas.push({ function_call: calls.functionCall });
 
     const hasLogprobs = !this.masked && !calls.anyRefused && Object.keys(parts.logprobs).length > 0;

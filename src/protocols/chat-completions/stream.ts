@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/object.ts";
-import { upstreamFailure } from "../events.ts";
+import { upstreamFailure } from "../failure.ts";
 import type { StreamGuard } from "../format.ts";
 import type { ReplyGuard } from "../reply-guard.ts";
 import { listOfObjects } from "../values.ts";
@@ -17,6 +17,7 @@ export class ChunkStream implements StreamGuard {
   private readonly reply: ReplyGuard;
   private readonly open = new Map<unknown, ChoiceStream>();
   private readonly blocked = new Set<unknown>();
+  private readonly callsReleased = new Map<unknown, number>();
   private lastChunk: JsonObject = {};
 
   constructor(reply: ReplyGuard) {
@@ -46,6 +47,13 @@ export class ChunkStream implements StreamGuard {
     return released.map((choice) => chunkFor(this.lastChunk, choice, false));
   }
 
+  /** Clients use it as a place in a list, so a refused call must leave no gap, and no two calls may share it. */
+  private nextCallIndex(choice: unknown): number {
+    const index = this.callsReleased.get(choice) ?? 0;
+    this.callsReleased.set(choice, index + 1);
+    return index;
+  }
+
   /** Adds to `released` the choices that may leave now, in order. */
   private async pushChoice(choice: JsonObject, released: JsonObject[]): Promise<void> {
     const index = choice.index ?? 0;
@@ -63,7 +71,9 @@ export class ChunkStream implements StreamGuard {
       if (!isOver) released.push(await stream.push(choice));
       if (!choice.finish_reason && !stream.blocked) return;
       this.open.delete(index);
-      const { deltas, logprobs, reason } = await stream.end(isOver ? null : choice.finish_reason);
+      const { deltas, logprobs, reason } = await stream.end(isOver ? null : choice.finish_reason, () =>
+        this.nextCallIndex(index),
+      );
       release(deltas);
       if (reason || logprobs) released.push({ index, delta: {}, ...(logprobs && { logprobs }), finish_reason: reason });
     } catch (error) {

@@ -1,6 +1,6 @@
 import { stringifyJson } from "../../core/json.ts";
 import type { JsonObject } from "../../core/object.ts";
-import { upstreamFailure } from "../events.ts";
+import { upstreamFailure } from "../failure.ts";
 import { HeldFields, HeldReasoning, holdsOnlyText } from "../held-text.ts";
 import type { ReplyGuard } from "../reply-guard.ts";
 import { asString } from "../values.ts";

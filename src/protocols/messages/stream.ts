@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../core/object.ts";
-import { upstreamFailure } from "../events.ts";
+import { upstreamFailure } from "../failure.ts";
 import type { StreamGuard } from "../format.ts";
 import type { ReplyGuard } from "../reply-guard.ts";
 import { opaque } from "../slots.ts";

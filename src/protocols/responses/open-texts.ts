@@ -1,7 +1,7 @@
 import { stringifyJson } from "../../core/json.ts";
 import { isObject, type JsonObject } from "../../core/object.ts";
 import type { TextFormat } from "../../guard/run.ts";
-import { upstreamFailure } from "../events.ts";
+import { upstreamFailure } from "../failure.ts";
 import { HeldFields, holdsOnlyText } from "../held-text.ts";
 import type { ReplyGuard } from "../reply-guard.ts";
 

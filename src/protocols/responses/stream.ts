@@ -21,6 +21,9 @@ const ANSWER_EVENT: Fields = { ...EVENT, text: answer };
 /** The content of these leaves with the item or the part that holds it. */
 const RESENT = /^response\.(?:function_call_arguments|custom_tool_call_input|output_text\.annotation)\./;
 
+/** Even an empty item takes memory, in characters about this much. */
+const ITEM_WEIGHT = 256;
+
 /** The events of one streamed response. */
 export class ResponseStream implements StreamGuard {
   stopped = false;
@@ -91,6 +94,7 @@ export class ResponseStream implements StreamGuard {
 
   private async handleItem(event: JsonObject, type: string, written: JsonObject): Promise<void> {
     const index = event.output_index;
+    this.reply.hold(ITEM_WEIGHT);
     const isHeld = callTypeOf(written) !== undefined || this.heldCalls.has(index);
     if (!type.endsWith(".done")) {
       if (isHeld) this.heldCalls.add(index);
