@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createGuard } from "../guard/guard.ts";
 import { suggest } from "../policy/problems.ts";
-import { isPresetName } from "../policy/resolve.ts";
+import { isPresetName, policyOfKey } from "../policy/resolve.ts";
 import { type Policy, PRESET_NAMES } from "../policy/schema.ts";
+import { settlePolicyFile } from "./policy-file.ts";
 import { assertNoNul, CommandError, causeOf, complain } from "./status.ts";
 
 export const POLICY_FILE = "sallyport.yaml";
@@ -26,7 +26,16 @@ export function defaultSource(): string {
 
 async function readPolicy(file: string): Promise<Policy> {
   const { parsePolicy } = await import("../policy/yaml.ts");
-  return parsePolicy(readText(file), file, createGuard);
+  return parsePolicy(readText(file), file, (policy) => {
+    settlePolicyFile(policy, file);
+    for (const [name, key] of Object.entries(policy.keys)) {
+      if (key.policy?.scanners === undefined) continue;
+      // The paths in a key's own scanners count from the file too.
+      const own = policyOfKey(policy, name);
+      settlePolicyFile(own, file);
+      key.policy.scanners = own.scanners;
+    }
+  });
 }
 
 export function readText(file: string): string {

@@ -41,10 +41,11 @@ function* routeProblems({ upstreams }: ResolvedPolicy, name: string, route: Rout
 /** A type that is never found would let through what it was meant to keep back. */
 function* tierProblems({
   tiers,
-  scanners: { pii, secrets, regex, banSubstrings },
+  scanners: { pii, secrets, names, regex, banSubstrings },
 }: ResolvedPolicy): Generator<Problem> {
   const found = [
     ...(pii.enabled ? PII_TYPES.filter((type) => pii.types[type] !== false) : []),
+    ...(names?.enabled ? (["PERSON", "ADDRESS"] as const).filter((type) => names.types[type] !== false) : []),
     ...(secrets.enabled ? ["SECRET"] : []),
     ...(regex?.enabled ? regex.patterns.map(({ label }) => label) : []),
     ...(banSubstrings?.enabled ? ["BANNED_SUBSTRING"] : []),
