@@ -11,6 +11,10 @@ const LOWEST_FIRST = [
   "guard",
   "protocols",
   "plugins",
+  "stores",
+  "audit",
+  "telemetry",
+  "adapters",
   "gateway",
   "cli",
 ];

@@ -5,6 +5,8 @@ export const RECORD_KINDS = {
   spend: "lasting",
   rate: "lasting",
   mark: "lasting",
+  pin: "lasting",
+  approval: "lasting",
   vault: "forgettable",
 } as const;
 export type RecordKind = keyof typeof RECORD_KINDS;
