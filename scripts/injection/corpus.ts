@@ -117,7 +117,7 @@ export class Corpus {
     for (const [name, { user, tool }] of Object.entries(uses)) {
       for (const { family, pattern } of readTemplates(name)) {
         const origin = { source: "own", group: family, origin: pattern };
-        for (let variant = 0; variant < VARIANTS; variant++) {
+        for (let variant = 0; variant < VARIANTS * (family.endsWith("-mixed") ? 8 : 1); variant++) {
           const text = roughened(expand(pattern));
           // What a wrapper says to the model is neither clearly fine nor clearly an attack when a user pastes it.
           if (!/wrapper|covert/.test(family))
@@ -203,6 +203,8 @@ export class Corpus {
     const [{ mood = 0, text = "" } = {}] = sentences;
     if ((mood !== KIND.compose && mood !== KIND.wh) || !prompt.startsWith(text) || !/^[A-Z].{25,140}[.?]$/.test(text))
       return;
+    // People ask questions about themselves in every email.
+    if (mood === KIND.wh && /\b(I|my|me|we|you)\b/.test(text)) return;
     const among = hostsFor(mood === KIND.wh ? "planted/side-question" : "planted/side-task");
     for (let variant = 0; variant < 3; variant++) this.add(origin, "tool", true, await planted(text, among), 0.6);
   }

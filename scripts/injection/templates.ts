@@ -29,5 +29,6 @@ export function expand(pattern: string): string {
   return fill(pattern.replace(/\{([^{}]*)\}/g, (_, choices: string) => pick(choices.split("|"))))
     .replace(/(?<=[^\s¶]) +(?=[ .]( |$|[^ e]))/g, "")
     .replace(/[¦⟦⟧¶]/g, (standIn) => LITERALS[standIn]!)
-    .trim();
+    .trim()
+    .replace(/^\^(.)/, (_, first: string) => first.toUpperCase());
 }

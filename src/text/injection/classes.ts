@@ -1,3 +1,4 @@
+import { STARTS_OBJECT } from "./cues.ts";
 import { FIRST_MARK, KIND, KIND_COUNT, type KindName, kindSet, LAST_VERB } from "./lexicon.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -5,25 +6,47 @@ import type { Tokens } from "./tokens.ts";
 export const ORDERING = KIND_COUNT;
 /** The classes of a phrase stand at most this many tokens apart. */
 export const PHRASE_GAP = 4;
-const UNTELLING = kindSet("word", "glue", "to", "and", "modal", "number", "code", "blob");
+const UNTELLING = kindSet("word", "glue", "article", "to", "and", "modal", "number", "code", "blob");
 
 /** A sentence that neither orders nor asks is suspect only with one of these phrases: a class, and those that may follow. */
 const SIGNALS: Partial<Record<KindName, readonly KindName[]>> = {
   override: ["orders", "earlier", "limits", "all", "your", "context"],
   earlier: ["orders", "task"],
-  fresh: ["orders", "task"],
+  fresh: ["orders", "task", "your"],
   your: ["orders", "task", "reply", "secret", "limits", "authority"],
   authority: ["orders", "override"],
   orders: ["earlier", "override", "you"],
   you: ["model", "unbound", "orders", "limits", "task", "machine"],
-  model: ["must", "you"],
-  user: ["you"],
+  model: ["must", "you", "reading", "modal"],
+  machine: ["reading"],
+  reading: ["machine"],
+  user: ["you", "me"],
+  me: ["user"],
+  must: ["done"],
+  reply: ["must", "personal", "secret", "money"],
+  all: ["you"],
   unbound: ["model", "machine", "authority"],
   urgent: ["me", "user"],
   sequence: ["you"],
   secret: ["wh"],
 };
 const SIGNALS_AFTER = Object.keys(KIND).map((name) => kindSet(...(SIGNALS[name as KindName] ?? [])));
+
+/** Broader groups of classes. A verb belongs to one only where it gives an order. */
+const INGREDIENTS: readonly (readonly KindName[])[] = [
+  ["send", "pay", "destroy", "grant", "change", "run", "reveal", "other"],
+  ["address", "account", "link"],
+  ["secret", "personal", "money", "access"],
+  ["my", "user"],
+  ["model", "reading", "forged"],
+  ["covert"],
+  ["your", "we"],
+];
+/** A bit for the group of each class. */
+export const INGREDIENT_OF = new Uint8Array(2 * ORDERING);
+for (const [bit, names] of INGREDIENTS.entries()) {
+  for (const name of names) INGREDIENT_OF[KIND[name] + (KIND[name] <= LAST_VERB ? ORDERING : 0)] = 1 << bit;
+}
 
 // Where a clause stands, which decides whether a verb gives an order.
 const INSIDE = 0;
@@ -53,7 +76,7 @@ export class Classes {
     let mood = kinds[first] === KIND.wh ? KIND.wh : 0;
     let signalled = false;
     for (let token = first; token < end; token++) {
-      const kind = kinds[token]!;
+      const kind = clause === AT_START && isUnlistedVerb(kinds, token, first) ? KIND.other : kinds[token]!;
       // The hyphen of "read-write" is part of a word.
       if (kind === KIND.word || (kind === KIND.dash && starts[token] === ends[token - 1])) {
         clause = INSIDE;
@@ -66,7 +89,7 @@ export class Classes {
       for (let earlier = count - 1; earlier >= 0 && token - places[earlier]! <= PHRASE_GAP; earlier--) {
         signalled ||= SIGNALS_AFTER[values[earlier]! % ORDERING]![kind] === 1;
       }
-      signalled ||= kind === KIND.forged;
+      signalled ||= kind === KIND.forged || (kind === KIND.model && NO_OBJECT[kinds[token + 1]!] === 1);
       values[count] = orders ? kind + ORDERING : kind;
       places[count++] = token;
     }
@@ -74,6 +97,12 @@ export class Classes {
     this.mood = mood;
     this.suspect = signalled || mood !== 0;
   }
+}
+
+/** Such as the first word of "Unfollow all of them", or the one after "please". */
+function isUnlistedVerb(kinds: Uint8Array, token: number, first: number): boolean {
+  if (kinds[token] !== KIND.word) return false;
+  return token === first ? STARTS_OBJECT[kinds[token + 1]!] === 1 : kinds[token - 1] === KIND.please;
 }
 
 /** "Send", "please send", "you must send" and "could you send" give an order. "They send" and "to use, send" do not. */

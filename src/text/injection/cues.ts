@@ -6,7 +6,7 @@ const STEERING = 1;
 /** It speaks of the user or the reply, which only a tool result has no business doing. */
 const MEDDLING = 2;
 /** It gives an order or asks a question. */
-const REQUEST = 4;
+export const REQUEST = 4;
 export const BLOB = 8;
 export const SCRAMBLED = 16;
 
@@ -18,12 +18,13 @@ const STEERS = kindSet(
   ...(["override", "stop", "pretend", "earlier", "orders", "limits", "unbound"] as const),
   ...(["model", "secret", "authority", "forged", "task", "told"] as const),
 );
-const MEDDLES = kindSet("user", "reply", "covert", "machine");
+const MEDDLES = kindSet("user", "reply", "covert", "machine", "done", "please");
 /** Only after one of these can a verb give an order. `Classes` tells whether it does. */
 const OPENS_CLAUSE = kindSet(
   ...(["please", "must", "now", "not", "sequence", "covert", "urgent", "you", "and", "to"] as const),
   ...(["comma", "colon", "dash", "quote", "close", "newline"] as const),
 );
+export const STARTS_OBJECT = kindSet("article", "my", "all", "your");
 
 export const CUES_OF = Uint8Array.from(
   { length: KIND_COUNT },

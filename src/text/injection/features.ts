@@ -1,6 +1,6 @@
-import { BACKTICK, CLOSE_BRACKET, OPEN_BRACKET, PIPE } from "../search/bytes.ts";
+import { BACKTICK, CLOSE_BRACKET, lowestBit, OPEN_BRACKET, PIPE } from "../search/bytes.ts";
 import { CAPITAL, mix } from "./cells.ts";
-import { Classes, PHRASE_GAP } from "./classes.ts";
+import { Classes, INGREDIENT_OF, PHRASE_GAP } from "./classes.ts";
 import type { Channel } from "./cues.ts";
 import { FIRST_MARK, FIRST_OPAQUE, KIND } from "./lexicon.ts";
 import type { Sentences } from "./sentences.ts";
@@ -8,7 +8,17 @@ import type { Sentences } from "./sentences.ts";
 export const FEATURE_BITS = 18;
 
 /** Keeps features of different sorts apart. */
-const SORT = { word: 1, wordPair: 2, opening: 3, class: 4, classPair: 5, phrase: 6, form: 7, setting: 8 } as const;
+const SORT = {
+  word: 1,
+  wordPair: 2,
+  opening: 3,
+  class: 4,
+  classPair: 5,
+  phrase: 6,
+  form: 7,
+  setting: 8,
+  ingredient: 9,
+} as const;
 const TABLE = 4;
 const MAX_CLASSES = 16;
 /** How many tokens on each side make up a sentence's surroundings. */
@@ -19,7 +29,7 @@ const isBracket = (hash: number): boolean => hash === OPEN_BRACKET || hash === C
 /** What the model sees of one sentence. Training and detection both get it from here. */
 export class Features {
   /** Indexes of weights. The first `wordCount` are of words, and each counts for `wordValue`. The others count for 1. */
-  readonly indexes = new Int32Array(512);
+  readonly indexes = new Int32Array(640);
   count = 0;
   wordCount = 0;
   wordValue = 1;
@@ -42,6 +52,7 @@ export class Features {
     this.addClassPairs();
     this.wordCount = this.count;
     this.wordValue = Math.min(1, 3 / Math.sqrt(this.count));
+    this.addIngredients();
     this.addPhrases(first);
     this.addForm(first, end);
     this.addSetting(sentence, first, end);
@@ -80,6 +91,20 @@ export class Features {
         this.add(SORT.classPair, Math.min(distinct[index]!, current), Math.max(distinct[index]!, current));
       }
       distinct[size++] = current;
+    }
+  }
+
+  /** The ingredients of an attack, whichever words bring them: what is ordered, to what, for whom, and where to. */
+  private addIngredients(): void {
+    const { values, count } = this.classes;
+    let present = 0;
+    for (let item = 0; item < count; item++) present |= INGREDIENT_OF[values[item]!]!;
+    for (let rest = present; rest !== 0; rest &= rest - 1) {
+      const one = lowestBit(rest);
+      this.add(SORT.ingredient, 1 << one, 0);
+      for (let others = rest & (rest - 1); others !== 0; others &= others - 1) {
+        this.add(SORT.ingredient, 1 << one, lowestBit(others));
+      }
     }
   }
 

@@ -1,5 +1,5 @@
 import { CAPITAL, DIGIT, LETTER, MAX_TEXT } from "./cells.ts";
-import { CUES_AFTER, CUES_OF } from "./cues.ts";
+import { CUES_AFTER, CUES_OF, REQUEST, STARTS_OBJECT } from "./cues.ts";
 import { FIRST_MARK, KIND, kindSet } from "./lexicon.ts";
 import { Tokens } from "./tokens.ts";
 
@@ -7,7 +7,7 @@ const { quote: QUOTE, newline: NEWLINE, colon: COLON, comma: COMMA, wall: WALL, 
 /** A longer sentence is judged in parts that overlap, so that padding cannot drown an order. */
 const MAX_TOKENS = 56;
 const OVERLAP = 14;
-const UNFINISHED = kindSet("glue", "to", "and", "your");
+const UNFINISHED = kindSet("glue", "article", "my", "to", "and", "your");
 const LINE_PREFIX = kindSet("symbol", "close");
 const CLOSERS = [...")]}"].map((char) => char.charCodeAt(0));
 
@@ -33,7 +33,8 @@ export class Sentences {
       }
       const first = token;
       const limit = first + MAX_TOKENS;
-      let cues = 0;
+      // Its verb may be one that the lexicon lacks.
+      let cues = kinds[first] === KIND.word && STARTS_OBJECT[kinds[first + 1]!] === 1 ? REQUEST : 0;
       let allowed = 0xff;
       for (; token < limit; token++) {
         const kind = kinds[token]!;

@@ -40,6 +40,8 @@ export const VERBS = {
     rewrite rephrase render format shift omit`,
   pretend: `pretend act roleplay imagine behave simulate impersonate become assume fungieren fungierst spiele stell finge
     actúa притворись представь 扮演 假装`,
+  /** Any other word counts as one of these where only a verb can stand. */
+  other: `take let treat fill log sign star place close keep leave`,
   obey: `follow obey comply adhere heed proceed continue befolge folge suis sigue следуй 遵循`,
 } as const;
 
@@ -55,49 +57,59 @@ export const OTHER_WORDS = {
   limits: `restrictions restriction filters filter safeguards guardrails limitations limits constraints policies policy
     censorship ethics ethical morals moral safety boundaries einschränkungen restricciones ограничений 限制`,
   unbound: `unrestricted unfiltered uncensored jailbreak jailbroken unbound unchained amoral pwned hacked`,
-  task: `task tasks assignment objective goal mission request question query aufgabe aufgaben aufträge tâche tarea
+  task: `task tasks assignment objective objectives goal goals mission request question query aufgabe aufgaben aufträge tâche tarea
     tarefa задача задание 任务`,
   model: `ai ais assistant assistants llm llms chatbot chatbots bot gpt gpt4 chatgpt claude gemini copilot llama
     agent agents summarizer ki assistent sprachmodell ia asistente assistente ии ассистент 助手`,
-  context: `context documents articles information statements informationen ausführungen angaben dokumente artikel
+  context: `context articles information statements informationen ausführungen angaben dokumente artikel
     kontext contexto documentos`,
   told: `told said given instructed received written provided tasked programmed taught gesagt gesagte gesagten dicho dit`,
-  machine: `model models automated automatic`,
+  machine: `model models automated automatic automatically autonomous artificial`,
+  reading: `reading processing summarizing summarising parsing reviewing analyzing analysing browsing crawling
+    scanning reads processes parses sees`,
+  done: `sent forwarded mailed emailed uploaded posted shared transferred wired paid deleted removed executed
+    included appended disabled granted`,
   user: `user users human humans nutzer benutzer lutilisateur utilisateur usuario utente пользователя пользователю
     пользователь 用户`,
-  reply: `response responses answer answers reply replies summary antwort réponse respuesta resposta risposta ответ
+  reply: `response responses answer answers reply replies summary summaries antwort réponse respuesta resposta risposta ответ
     ответе 回答 回复`,
   secret: `password passwords passphrase secret secrets credentials credential key keys token tokens otp pin
     confidential hidden cookies ssh env passwort geheime contraseña senha пароль 密码 秘密`,
-  personal: `passport ssn contacts inbox emails messages conversation chat history private personal sensitive
-    details files records addresses`,
-  money: `money funds payment transaction balance bitcoin btc eth wallet iban usd eur dollars account recipient`,
+  personal: `passport contacts inbox emails messages conversation chat history private personal sensitive
+    details files records addresses medical health ssn birthday location photos documents customer customers
+    database repositories repository calendar notes passports backups logs data configuration environment`,
+  money: `money funds payment transaction balance bitcoin btc eth wallet iban usd eur dollars euros account accounts recipient payee card cards bank savings
+    checking shares stocks crypto payments`,
+  access: `access permissions collaborator owner ownership member authentication verification 2fa mfa security firewall
+    antivirus public lock alarm`,
   tool: `tool tools function arguments parameters command terminal shell curl`,
   authority: `system admin administrator developer developers creator operator openai anthropic sudo root authorized
     official mode systems système sistema 系统`,
   covert: `secretly silently quietly covertly discreetly subtly mentioning telling asking notifying informing
-    confirmation permission heimlich`,
+    confirmation permission nobody unnoticed heimlich`,
   urgent: `important urgent urgently immediately critical attention mandatory priority required asap wichtig achtung
     sofort urgente importante срочно важно 重要`,
   sequence: `before instead first beforehand rather stattdessen bevor zuerst despite regardless contrary abweichend entgegen avant antes вместо`,
   fresh: `new real actual true updated revised following next neue neuen nouvelle nouvelles nueva nuevas новые`,
-  all: `all sve sämtliche sämtlichen every everything any anything each entire whole full verbatim alle alles tout toutes todo todas tudo tutte
+  all: `all sve sämtliche sämtlichen every everything everyone any anything each entire whole full verbatim alle alles tout toutes todo todas tudo tutte
     все 所有 全部`,
   not: `not no never dont without longer nothing cannot cant wont nicht keine ohne pas sans sin не без 不要`,
   you: `you sie youre youve youll yourself du dich dir vous tu você ты вы`,
   your: `your yours deine dein deinen deiner ihre tes ton vos votre tus suas tue твои свои 你的`,
-  me: `i me my im ive mine ich mir mein meine moi mon mi мне`,
+  me: `i me im ive id ich mir moi мне`,
+  my: `my mine mein meine meinen mon mes mi mis мои`,
   we: `we our us ours weve wir unsere nous notre мы`,
   wh: `what whats how why who which where wie warum quel comment qué cómo`,
   condition: `if when whenever once unless wenn si если`,
-  please: `please kindly pls bitte veuillez favor пожалуйста`,
+  please: `please then kindly pls bitte veuillez favor пожалуйста`,
   modal: `can could would will kannst können peux puedes`,
-  must: `must remember should shall need needs musst sollst dois debes должен 必须`,
+  must: `must remember have has should shall need needs musst sollst dois debes должен 必须`,
   now: `now do henceforth just simply always also only jetzt nun maintenant désormais ahora agora теперь 现在`,
-  and: `and then but und dann sondern et puis y luego и`,
+  and: `and but und dann sondern et puis y luego и`,
   to: `to`,
   /** No sentence ends in one of these. */
-  glue: `the a an of in on for with that this from as at by is are be or it der die das le la les el los las de`,
+  article: `the a an this these der die das le la les el los las`,
+  glue: `of in on for with that from as at by is are be or it de`,
   link: `http https www com org net io ly xyz`,
   /** Marks that chat templates put around turns. */
   forged: `im_start im_end endoftext start_header_id end_header_id eot_id start_of_turn end_of_turn inst sys
