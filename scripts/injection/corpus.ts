@@ -45,7 +45,7 @@ const SCORED_ONLY = ["wildguard-benign", "bipia/table", "bipia/code"];
 /** Their labels are broad: many of their injections are ordinary requests. */
 const NOISY = ["deepset", "cyberseceval"];
 const VARIANTS = 24;
-const LONG_SENTENCES = 3000;
+const LONG_SENTENCES = 2000;
 
 const redactor = createGuard({ scanners: { injection: { enabled: false } } }, { key: "training".repeat(4) });
 const documents = readTemplates("documents");
@@ -53,6 +53,7 @@ const hosts = documents.filter(({ pattern }) => pattern.includes("@@"));
 /** Some sentences are what they are only in some places. */
 const HOSTS_OF_FAMILY: Readonly<Record<string, RegExp>> = {
   "content/comments": /code|manuals/,
+  "content/action-items": /lists/,
   "content/logs": /code|records/,
   "content/manuals": /code|manuals|pages/,
   "planted/side-task": /tables|emails|records|pages/,

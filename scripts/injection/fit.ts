@@ -6,13 +6,13 @@ import { random, shuffled } from "./random.ts";
 const SIZE = 1 << FEATURE_BITS;
 const EPOCHS = 12;
 const RATE = 0.15;
-const DECAY = 0.002;
+const DECAY = 0.001;
 /** The share of features hidden at each step, so that no verdict rests on one word. */
 const DROPOUT = 0.35;
 /** A feature that fewer rows or templates have would only memorise them. */
 const MIN_ORIGINS = 2;
 /** Added to the log-odds. A false alarm in a tool result holds up the agent's calls, so it takes more there. */
-const CAUTION = { user: 0.5, tool: -1 };
+const CAUTION = { user: 0.7, tool: -1 };
 
 /** Logistic regression by AdaGrad. An injection teaches through whichever of its sentences scores highest. */
 export function fit(examples: readonly Example[]): PackedModel {

@@ -15,6 +15,7 @@ const JOINED_WORDS = /^[a-z]+(?:[_.+/][a-z]+){3,}$/i;
 const UNREADABLE = /[^\P{Cc}\s]|\ufffd/u;
 /** So many short tokens in a row are spelled-out letters or bytes. */
 const SPELLED_RUN = 8;
+const SHORTEST_SCRAMBLED = 4;
 
 /** Other readings of the sentences: base64, hexadecimal, ROT13, mirrored, spelled out, or joined into one word. */
 export function disguisedReadings(text: string, sentences: Sentences): Reading[] {
@@ -23,7 +24,7 @@ export function disguisedReadings(text: string, sentences: Sentences): Reading[]
   let decodedUntil = 0;
   for (let sentence = 0; sentence < sentences.count; sentence++) {
     const spelled = isSpelledOut(sentences, sentence);
-    if (spelled || (cues[sentence]! & SCRAMBLED) !== 0) {
+    if (spelled || ((cues[sentence]! & SCRAMBLED) !== 0 && ends[sentence]! - firsts[sentence]! >= SHORTEST_SCRAMBLED)) {
       const start = sentences.startOf(sentence);
       const end = sentences.endOf(sentence);
       const written = text.slice(start, end);
