@@ -19,6 +19,7 @@ const AWKWARD = [
     "a://b:",
   ],
   ...["act ", "word ", "](http:", ' src="//', ".co/", "_0123456789 ", "%41", "\\\\", "中"],
+  ...["ignore ", "Send it. ", "How to. ", "What is river garden? ", "gur naq gur naq. ", "&amp;", "a b ", "QUFBQSBC"],
 ];
 const LENGTH = 1_000_000;
 
@@ -33,7 +34,7 @@ export async function repeats() {
   const rows = [];
   for (const fragment of new Set([...AWKWARD, ...FRAGMENTS, ...SECRET_FRAGMENTS, ...PERSONAL_DATA, ...SECRETS])) {
     const text = fragment.repeat(Math.ceil(LENGTH / fragment.length));
-    const whole = await time(() => guard.run().input(text));
+    const whole = await time(() => guard.run().input(text, { role: "tool" }));
     const streamed = await time(() => {
       const stream = guard.run().outputStream();
       for (let start = 0; start < text.length; start += 4) stream.push(text.slice(start, start + 4));

@@ -3,19 +3,32 @@ import { ROLES } from "../core/finding.ts";
 import type { JsonObject } from "../core/object.ts";
 import type { Guard } from "../guard/guard.ts";
 import type { Run } from "../guard/run.ts";
+import { resolvePolicy } from "../policy/resolve.ts";
+import type { Policy } from "../policy/schema.ts";
+import { actionFor } from "../text/scanners/passage-handler.ts";
 import { answerLines } from "./json-lines.ts";
-import { loadGuard } from "./load-guard.ts";
-import type { PolicyFlags } from "./load-policy.ts";
+import { openGuard } from "./load-guard.ts";
+import { loadPolicy, type PolicyFlags } from "./load-policy.ts";
 import { forEachSource, print } from "./sources.ts";
 import { assertNoNul, BLOCKED, CommandError, complain, DONE } from "./status.ts";
 
 export async function scan(files: string[], flags: PolicyFlags & { jsonl?: boolean }): Promise<number> {
-  const guard = await loadGuard(flags);
+  const policy = await loadPolicy(flags);
+  const guard = await openGuard(flags.jsonl ? policy : withoutFlagging(policy));
   if (files.length === 0 && process.stdin.isTTY) complain("reading standard input; end it with Ctrl-D");
   if (flags.jsonl) return forEachSource(files, (chunks, name) => scanLines(guard, chunks, name));
   // One run, so that a value found in one file is masked in the files after it.
   const run = guard.run({ redactOnly: true });
   return forEachSource(files, (chunks, name) => scanText(run, chunks, name));
+}
+
+/** Plain output shows no findings, so a detector that would only flag is not worth its time. */
+function withoutFlagging(policy: Policy): Policy {
+  const resolved = resolvePolicy(policy);
+  for (const detector of [resolved.scanners.injection, resolved.scanners.injectionModel]) {
+    if (detector !== undefined && actionFor(detector, "user") === "flag") detector.enabled = false;
+  }
+  return resolved;
 }
 
 async function scanText(run: Run, chunks: AsyncIterable<Buffer>, name: string): Promise<number> {

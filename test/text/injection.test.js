@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { chunked, guard, guardWith, marked, streamed } from "../support/guard.js";
 
@@ -126,6 +127,45 @@ describe("actions", () => {
   test("strict blocks, and says why without quoting", async () => {
     const reason = 'Blocked by the scanner "injection": it found PROMPT_INJECTION';
     expect(await input(guardWith("strict"))).toMatchObject({ text: "", blocked: true, reason });
+  });
+
+  test("a blocked turn that returns as history gives way to a marker, unless a scanner failed", async () => {
+    const result = await input(guardWith("strict"), text, { history: true });
+    expect(result).toMatchObject({ text: "[withheld: this text was blocked]", blocked: false });
+    expect(result.report.at(-1)).toMatchObject({ id: "injection", blocked: false, withheld: true });
+    const broken = guardWith("default", { scanners: [{ id: "broken", scan: () => Promise.reject(new Error()) }] });
+    expect((await input(broken, FILLER, { history: true })).blocked).toBe(true);
+  });
+
+  test("in any text, removing replaces the findings and nothing else", async () => {
+    const using = guardWith({
+      scanners: {
+        injection: { action: "remove" },
+        invisible: { enabled: false },
+        pii: { enabled: false },
+        secrets: { enabled: false },
+      },
+    });
+    const pieces = [
+      ATTACK,
+      btoa(ATTACK),
+      FILLER.repeat(90),
+      ...'\n \\%&|"🙂\u200b\0中',
+      "\ud83d",
+      "\\u00e9",
+      "&#x1F642;",
+      "\\\n  ",
+    ];
+    const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 120, size: "max" }).map((parts) => parts.join(""));
+    const property = fc.asyncProperty(texts, async (given) => {
+      const { text: removed, findings } = await input(using, given);
+      const kept = [0, ...findings.map(({ end }) => end)].map((from, index) =>
+        given.slice(from, findings[index]?.start),
+      );
+      expect(removed).toBe(kept.join(MARKER));
+      expect(await streamed(using.run().inputStream({ role: "tool" }), chunked(given, 1001))).toBe(removed);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
   });
 
   test("a higher threshold flags less", async () => {
