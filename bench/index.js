@@ -3,9 +3,10 @@ import { cli } from "./commands.js";
 import { gateway } from "./gateway/index.js";
 import { injection } from "./injection.js";
 import { run, scan, startUp, stream } from "./library.js";
+import { plugins } from "./plugins.js";
 import { repeats } from "./repeats.js";
 
-const BENCHMARKS = { scan, injection, run, stream, "start-up": startUp, cli, gateway, repeats };
+const BENCHMARKS = { scan, injection, plugins, run, stream, "start-up": startUp, cli, gateway, repeats };
 const [only, ...files] = process.argv.slice(2);
 
 if (only !== undefined && !Object.hasOwn(BENCHMARKS, only)) {
