@@ -33,6 +33,8 @@ export interface Step {
   /** What it says, without reasoning, attachments or calls. Absent for definitions and settings. */
   readonly said?: string;
   readonly calls?: readonly HistoryCall[];
+  /** It only names items that the provider holds. */
+  readonly itemIds?: readonly string[];
   /** For a tool's result: the call that it answers. */
   readonly answers?: HistoryCall | undefined;
 }
@@ -100,6 +102,11 @@ export class Conversation {
       this.recentCalls.push(call);
     }
     this.steps.push({ role, slots, said, calls });
+  }
+
+  /** Clients refer to the model's own items, and send the rest in full. */
+  addReference(slots: readonly Slot[], itemId: string): void {
+    this.steps.push({ role: "assistant", slots, said: "", itemIds: [itemId] });
   }
 
   /** `callId` is the tool's name where calls have no ids. */

@@ -11,6 +11,8 @@ export interface Answer {
   text: string;
   /** In a stream that has not been guarded, their arguments may be incomplete. */
   readonly calls: WireCall[];
+  /** By which a later request may refer to it. */
+  readonly itemIds?: readonly string[];
 }
 
 /** What a reply has said so far, whatever its wire format. */

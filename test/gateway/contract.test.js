@@ -98,22 +98,26 @@ describe.each(SURFACES)("$format, streamed: $streamed", (surface) => {
     expect((await chat.say('I am Ida "Red"')).calls[0].input).toEqual({ email: 'Ida "Red"' });
   });
 
-  test("a loop is read from the history and broken, polling that moves on is not, and the user can resume", async () => {
-    const { model, talk } = await open();
-    let count = 0;
-    model.respond = saying(() => ({ calls: [call("check_job", {}, `call_${count++}`)] }));
-    const callsAllowed = async (chat, resultOf) => {
-      let turn = await chat.say("Wait for the job");
-      let allowed = 0;
-      while (turn.calls.length > 0 && ++allowed < 6)
-        turn = await chat.answer({ [turn.calls[0].id]: resultOf(allowed) });
-      return allowed;
-    };
-    const stuck = talk({ ...surface, tools });
-    expect(await callsAllowed(stuck, () => "pending")).toBe(3);
-    expect((await stuck.say("Try once more")).calls).toHaveLength(1);
-    expect(await callsAllowed(talk({ ...surface, tools }), (step) => `${step * 10}%`)).toBe(6);
-  });
+  test.each([false, true])(
+    "a loop is broken, polling that moves on is not, and the user can resume (named run: %s)",
+    async (isNamed) => {
+      const { model, talk } = await open();
+      let count = 0;
+      model.respond = saying(() => ({ calls: [call("check_job", {}, `call_${count++}`)] }));
+      const callsAllowed = async (chat, resultOf) => {
+        let turn = await chat.say("Wait for the job");
+        let allowed = 0;
+        while (turn.calls.length > 0 && ++allowed < 6)
+          turn = await chat.answer({ [turn.calls[0].id]: resultOf(allowed) });
+        return allowed;
+      };
+      const start = (name) => talk({ ...surface, tools, headers: isNamed ? { "x-sallyport-run": name } : {} });
+      const stuck = start("stuck");
+      expect(await callsAllowed(stuck, () => "pending")).toBe(3);
+      expect((await stuck.say("Try once more")).calls).toHaveLength(1);
+      expect(await callsAllowed(start("polling"), (step) => `${step * 10}%`)).toBe(6);
+    },
+  );
 
   test("a secret that the model writes is in no copy of the reply", async () => {
     const { model, chat } = await open();

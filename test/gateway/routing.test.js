@@ -236,6 +236,21 @@ describe("beyond the table", () => {
     }
   });
 
+  test("the tier follows a reply that is only referred to, and held history stays with its upstream", async () => {
+    const { talk, local, cloud } = await openRoutes(routes);
+    const id = `rs_${"7".repeat(32)}`;
+    local.respond = saying({ text: "Noted", items: [{ type: "reasoning", id, summary: [] }] });
+    const { reply } = await talk({ format: "Responses", model: "private" }).say("one");
+    const next = (settings) => talk({ format: "Responses", model: "public", ...settings });
+    await expect(next().send([{ type: "item_reference", id }])).rejects.toMatchObject({ status: 403 });
+    await expect(next({ previous_response_id: reply.id }).say("two")).rejects.toMatchObject({ status: 403 });
+    await expect(next({ previous_response_id: reply.id, headers: CONSENT }).say("two")).rejects.toThrow(/held by/);
+    expect((await next({ previous_response_id: reply.id, headers: CONSENT, model: "mixed" }).say("two")).text).toBe(
+      "Noted",
+    );
+    expect(cloud.sockets).toEqual([]);
+  });
+
   test("signed reasoning from a model that saw originals is masked for a Frontier one", async () => {
     const { talk, local, cloud } = await openRoutes(routes, { settings: { local: { originals: true } } });
     local.respond = saying({

@@ -15,7 +15,9 @@ const BUCKET_CAPACITY = 128;
 
 /** When each mark expires. */
 type Bucket = Record<string, number>;
-type Turn = Pick<Step, "role" | "said"> & { readonly calls?: readonly { readonly id: string | undefined }[] };
+type Turn = Pick<Step, "role" | "said" | "itemIds"> & {
+  readonly calls?: readonly { readonly id: string | undefined }[];
+};
 
 /** Remembers which conversations have been confidential, which their history does not show. */
 export class Marks {
@@ -42,7 +44,7 @@ export class Marks {
   /** `reply` is as the client got it, since that is what comes back as history. */
   markReply(history: readonly Turn[], reply: ReplySummary): Promise<void> {
     const answers = [...reply.answers.values()].filter(({ text, calls }) => text.trim() !== "" || calls.length > 0);
-    const turns = answers.map(({ text, calls }) => ({ role: "assistant" as const, said: text, calls }));
+    const turns = answers.map(({ text, ...parts }) => ({ role: "assistant" as const, said: text, ...parts }));
     return this.add(turns.flatMap((turn) => fingerprints([...history, turn]).at(-1)!));
   }
 
@@ -81,20 +83,21 @@ function fingerprints(history: readonly Turn[]): string[][] {
   const spoken = history.filter(({ role, said }) => role !== "system" && said !== undefined);
   const hash = createHash("sha256");
   const turns: string[][] = [];
-  let [text, ids]: [string, string[]] = ["", []];
-  for (const [index, { role, said = "", calls = [] }] of spoken.entries()) {
+  let [text, ids, items]: [string, string[], string[]] = ["", [], []];
+  for (const [index, { role, said = "", calls = [], itemIds = [] }] of spoken.entries()) {
     text += said.replace(/\s+/g, "");
     for (const { id } of calls) ids.push(id ?? "");
+    for (const id of itemIds) items.push(id);
     if (spoken[index + 1]?.role === role) continue;
     hash.update(JSON.stringify([role, text, ids]));
     if (role === "assistant") {
       const distinct = [
-        ...ids.filter((id) => id.length >= DISTINCT_ID_LENGTH),
+        ...[...ids, ...items].filter((id) => id.length >= DISTINCT_ID_LENGTH),
         ...(text.length >= DISTINCT_LENGTH ? [text] : []),
       ];
       turns.push([`history ${hash.copy().digest("hex")}`, ...distinct.map((part) => `reply ${part}`)]);
     }
-    [text, ids] = ["", []];
+    [text, ids, items] = ["", [], []];
   }
   return turns;
 }

@@ -14,7 +14,11 @@ function summarize({ id, output, usage, status }: JsonObject, summary: ReplySumm
   summary.id ??= asString(id);
   summary.failed ||= status === "failed";
   if (items.length > 0)
-    summary.answers.set(0, { text: outputText(items), calls: items.flatMap((item) => readCall(item) ?? []) });
+    summary.answers.set(0, {
+      text: outputText(items),
+      calls: items.flatMap((item) => readCall(item) ?? []),
+      itemIds: items.flatMap((item) => asString(item.id) ?? []),
+    });
   if (isObject(usage))
     summary.count(usage.input_tokens, asObject(usage.input_tokens_details).cached_tokens, usage.output_tokens);
 }

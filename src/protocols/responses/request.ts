@@ -53,10 +53,12 @@ function addItem(conversation: Conversation, item: JsonObject, path: Path): void
   const call = readCall(item);
   const slots = collectSlots(item, ITEM, path, []);
   if (call !== undefined) conversation.addMessage("assistant", slots, "", [call]);
-  else if (type === "message" && item.role) conversation.addMessage(roleOf(item.role), slots, textOf(item.content));
+  else if (type === "message" && (item.role || item.content))
+    conversation.addMessage(roleOf(item.role), slots, textOf(item.content));
+  else if (type === "message" || type === "item_reference") conversation.addReference(slots, String(item.id));
   else if (type === "reasoning") conversation.addMessage("assistant", slots, "");
   else if (type.endsWith("_output")) conversation.addResult(item.call_id ?? item.id, slots, item.output);
-  // What a hosted tool found, a listing of tools, or a reference.
+  // What a hosted tool found, or a listing of tools.
   else conversation.addAside(item, ITEM, path);
   declareFrom(conversation, item);
 }
