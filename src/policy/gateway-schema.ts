@@ -30,7 +30,10 @@ const key = v.strictObject({
     v.regex(/^sha256:[\da-f]{64}$/, "It must be the hash that `sallyport keys add` writes, not the key itself"),
   ),
   policy: optionalField("What differs from this policy for the key.", v.record(text, v.unknown())),
-  budget: optionalField("What differs from budgets.key.", v.partial(budgets.entries.key.wrapped)),
+  budget: optionalField(
+    "What differs from budgets.key.",
+    v.partial(v.strictObject(budgets.entries.key.wrapped.entries)),
+  ),
   requestsPerMinute: optionalField("The most requests a minute.", count),
   routes: optionalField("The only routes that it may use.", texts),
   allowConsent: field("Set to false to ignore its consent to cross tiers.", v.boolean(), true),

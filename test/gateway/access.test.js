@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { request as httpRequest } from "node:http";
 import { describe, expect, test } from "vitest";
 import { createKey } from "../../src/gateway/callers.ts";
+import { policyOfKey, resolvePolicy } from "../../src/policy/resolve.ts";
 import { parsePolicy } from "../../src/policy/yaml.ts";
 import { FORMATS } from "./support/clients.js";
 import { saying } from "./support/replies.js";
@@ -48,6 +49,14 @@ test("each key has its own policy on top of the main one, and its own placeholde
   expect((await talk({ apiKey: ann.key }).say(EMAIL)).text).toMatch(/^\[EMAIL_\w+\] help@example.org$/);
   expect((await talk({ apiKey: bob.key }).say(`falcon ${EMAIL}`)).text).toBe("omar@example.org help@example.org");
   expect(placeholderIn(model.log[0].json)).not.toBe(placeholderIn(model.log[1].json));
+});
+
+test("a key's budget changes only what it names", () => {
+  const policy = resolvePolicy({
+    keys: keysWith({ budget: { maxTokens: 5 } }),
+    budgets: { key: { maxCostCents: 1, periodSeconds: 60 } },
+  });
+  expect(policyOfKey(policy, "ann").budgets.key).toEqual({ maxTokens: 5, maxCostCents: 1, periodSeconds: 60 });
 });
 
 test("a rate limit holds against parallel requests, and across a reload", async () => {
