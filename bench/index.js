@@ -1,4 +1,5 @@
 import { cpus } from "node:os";
+import { airlock } from "./airlock.js";
 import { cli } from "./commands.js";
 import { gateway } from "./gateway/index.js";
 import { injection } from "./injection.js";
@@ -6,7 +7,7 @@ import { run, scan, startUp, stream } from "./library.js";
 import { plugins } from "./plugins.js";
 import { repeats } from "./repeats.js";
 
-const BENCHMARKS = { scan, injection, plugins, run, stream, "start-up": startUp, cli, gateway, repeats };
+const BENCHMARKS = { scan, injection, plugins, run, stream, "start-up": startUp, airlock, cli, gateway, repeats };
 const [only, ...files] = process.argv.slice(2);
 
 if (only !== undefined && !Object.hasOwn(BENCHMARKS, only)) {

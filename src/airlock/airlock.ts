@@ -70,6 +70,13 @@ export class Airlock {
     return inspection;
   }
 
+  /** Which files and hosts an earlier call touched, whether or not it would pass now. */
+  survey(tool: string, walk: Walk, workspace: Workspace): Inspection {
+    const inspection = new Inspection(this.profiles.get(tool), this.rules, workspace);
+    this.judge.judge(walk, undefined, inspection);
+    return inspection;
+  }
+
   coverage(hasAgent: boolean, own: ToolRegistry | undefined): ToolCoverage[] {
     const { allow = [], ask } = this.settings.tools;
     const declared = [...this.registry.all(), ...(own?.all() ?? [])];

@@ -21,12 +21,16 @@ export interface Destination extends Address {
   readonly form: DestinationForm;
   /** What goes there, if that is only a part of the call. */
   readonly sent: string | undefined;
+  /** A command or code sends it a body or a file, and does not only ask for one. */
+  readonly uploads: boolean;
 }
 
 export interface FileUse {
   /** Resolved. */
   readonly path: string;
   readonly writes: boolean;
+  /** What a command writes there, as far as it is known. */
+  readonly content?: string;
 }
 
 const NAMES_A_HEADER = /^(?:(?:proxy-)?authorization|cookie|x-[\w-]+)$/i;
@@ -59,9 +63,9 @@ export class Inspection {
     this.rules.report(this.hits, rule, detail);
   }
 
-  contact(written: string, form: DestinationForm, sent?: string): void {
+  contact(written: string, form: DestinationForm, sent?: string, uploads = false): void {
     const { scheme, host } = readAddress(written);
-    this.destinations.push({ scheme, host, written, form, sent });
+    this.destinations.push({ scheme, host, written, form, sent, uploads });
   }
 
   /** All that a tool could pass on. Only a header keeps its name, since a login's `password` is meant to hold one. */

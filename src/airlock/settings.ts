@@ -16,7 +16,7 @@ export interface AirlockSettings {
     readonly rce: CodeSettings;
     readonly velocity: VelocitySettings;
     readonly exfiltration: ExfiltrationSettings;
-    readonly flow: LayerSettings;
+    readonly flow: LayerSettings & { readonly secretArguments: Readonly<Record<string, Names>> };
   };
 }
 

@@ -14,7 +14,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 export async function answerLines(
   chunks: AsyncIterable<Buffer>,
   name: string,
-  answer: (line: JsonObject) => Promise<JsonObject>,
+  answer: (line: JsonObject) => Promise<JsonObject | undefined>,
 ): Promise<number> {
   let status = DONE;
   let number = 0;
@@ -25,7 +25,8 @@ export async function answerLines(
       if (++number === 1 && bytes !== undefined) assertNoNul(bytes.toString("latin1", 0, 4));
       try {
         const line = parseLine(bytes);
-        if (line !== undefined) answers += `${stringifyJson(await answer(line))}\n`;
+        const answered = line && (await answer(line));
+        if (answered !== undefined) answers += `${stringifyJson(answered)}\n`;
       } catch (error) {
         complain(`${name}: line ${number}: ${causeOf(error)}.`);
         status = FAILED;

@@ -41,6 +41,13 @@ command("check", "Judge tool calls, one JSON line each")
     process.exitCode = await (await import("./check.ts")).check(files, flags);
   });
 
+command("replay", "Say what a policy would have done with recorded conversations")
+  .argument("[files...]", "lines of {id, messages}, in any of the three wire formats; - is standard input")
+  .option("--jsonl", "print lines of {id, calls} in place of a summary")
+  .action(async (files, flags) => {
+    process.exitCode = await (await import("./replay.ts")).replay(files, flags);
+  });
+
 const keys = program.command("keys").description("Manage the gateway's keys in the policy file");
 for (const [usage, description] of [
   ["add <name>", "Make a key, print it once, and keep its hash"],

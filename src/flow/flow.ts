@@ -1,12 +1,19 @@
 import type { Airlock } from "../airlock/airlock.ts";
 import type { Walk } from "../airlock/arguments/walk.ts";
-import { shortHost } from "../airlock/exfiltration/hosts.ts";
+import { isIpAddress } from "../airlock/exfiltration/hosts.ts";
 import type { Inspection } from "../airlock/inspection.ts";
+import { IDLE_TURN_MS } from "../airlock/state/bookkeeper.ts";
+import type { Finding, Role } from "../core/finding.ts";
 import type { Vault } from "../text/vault/vault.ts";
+import { OriginRules } from "./origin-rules.ts";
+import { isInjection, Provenance, type Source } from "./provenance.ts";
 import { MAY_HOLD_PLACEHOLDER, RestoredArguments } from "./restore-arguments.ts";
+import { originOf } from "./sightings.ts";
+import { ValueRules } from "./value-rules.ts";
 
 /** One run's view of where values came from, and where they may go. */
 export class Flow {
+  readonly provenance = new Provenance();
   private readonly airlock: Airlock;
   private readonly vault: Vault;
 
@@ -22,18 +29,44 @@ export class Flow {
     return new RestoredArguments(input, this.vault, (name) => /^(?:content|shell|code)$/.test(kinds.get(name).kind));
   }
 
+  /** Notes a text on its way to the model. A stream's chunks are added to what is returned. */
+  read(role: Role, text: string, findings: readonly Finding[], call?: Source["call"]): Source | undefined {
+    if (role === "assistant") return undefined;
+    const trusted = role !== "tool" || (call !== undefined && this.airlock.profiles.get(call.tool).trusted);
+    if (role === "tool") this.noteActivity();
+    return this.provenance.add({ role, text, findings, call, trusted });
+  }
+
   judge(inspection: Inspection, values: RestoredArguments | undefined): void {
-    if (values === undefined) return;
-    if (values.hasUnknown) inspection.flag("unknown-placeholder");
-    const { links } = this.vault;
-    const trusts = (host: string) => this.airlock.exfiltration.trusts(host, inspection) || links.trustsHost(host);
-    for (const { entry, link, linkIsKnown } of values.restored) {
-      if (linkIsKnown) continue;
-      if (!entry.restorable) inspection.flag("secret-leaving-home");
-      if (link !== undefined && !links.hasTrustedHost(link)) inspection.flag("value-to-untrusted-host");
-      const stranger = inspection.destinations.find(({ host }) => !trusts(host));
-      if (stranger !== undefined) inspection.flag("value-to-untrusted-host", shortHost(stranger.host));
-    }
+    const { airlock, vault, provenance } = this;
+    const tracesOrigins =
+      provenance.hasUntrusted && (inspection.tool.hasSideEffects || inspection.destinations.length > 0);
+    if (values === undefined && !tracesOrigins) return;
+    const trusts = (host: string) =>
+      airlock.exfiltration.trusts(host, inspection) ||
+      vault.links.trustsHost(host) ||
+      // What the vault has of the user's words is redacted, and so has lost its IP addresses.
+      (isIpAddress(host) && originOf(host, provenance.sources).trusted);
+    if (values !== undefined)
+      new ValueRules(inspection, { airlock, vault, sources: provenance.sources, trusts }).judge(values);
+    if (tracesOrigins && airlock.rules.modeOf("flow") !== "off")
+      new OriginRules(inspection, { provenance, suspicious: this.isSuspicious(), trusts }).judge();
+  }
+
+  /** Where no user speaks, two idle minutes count as a turn. */
+  private noteActivity(): void {
+    const { provenance } = this;
+    if (provenance.hasUser) return;
+    const now = Date.now();
+    if (now - provenance.activeAt >= IDLE_TURN_MS) provenance.turn++;
+    provenance.activeAt = now;
+  }
+
+  /** A flag lasts until the next turn. */
+  private isSuspicious(): boolean {
+    this.noteActivity();
+    const { sources, turn } = this.provenance;
+    return sources.some((source) => source.turn === turn && !source.trusted && source.findings.some(isInjection));
   }
 }
 

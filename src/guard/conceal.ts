@@ -3,12 +3,11 @@ import { isObject } from "../core/object.ts";
 import type { Stack } from "../text/scanners/stack.ts";
 import type { Vault } from "../text/vault/vault.ts";
 
+const SHORTEST_VALUE = 4;
+
 /** For what the guard says itself: the run's values become their placeholders, and others their type. */
 export function conceal(text: string, stack: Stack, vault: Vault): string {
-  let known = text;
-  for (const { value, placeholder } of vault.entries()) {
-    if (value.length <= known.length) known = known.replaceAll(value, () => placeholder);
-  }
+  const known = withPlaceholders(text, vault);
   let result = "";
   let position = 0;
   for (const { type, start, end } of stack.find(known)) {
@@ -30,4 +29,18 @@ export function concealArguments(input: unknown, concealText: (text: string) => 
     return concealed === String(value) ? value : concealed;
   };
   return visit(asJson(input, String), "");
+}
+
+export function withPlaceholders(text: string, vault: Vault): string {
+  const present = vault.entries().filter(({ value }) => value.length >= SHORTEST_VALUE && text.includes(value));
+  // One value may be a part of another.
+  present.sort((a, b) => b.value.length - a.value.length);
+  return present.reduce((result, { value, placeholder }) => result.replaceAll(value, () => placeholder), text);
+}
+
+export function mapStrings(value: unknown, change: (text: string) => string): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change));
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)]));
+  return typeof value === "string" ? change(value) : value;
 }

@@ -5,11 +5,12 @@ import { SallyportError } from "../core/errors.ts";
 import { type Direction, ROLES, type Role } from "../core/finding.ts";
 import type { ScanResult } from "../core/scanning.ts";
 import { Flow } from "../flow/flow.ts";
+import type { SavedProvenance } from "../flow/provenance.ts";
 import type { Pass } from "../text/scanners/pass.ts";
 import type { Stack } from "../text/scanners/stack.ts";
 import type { SavedVault, Vault } from "../text/vault/vault.ts";
 import type { Resolution } from "./approvals.ts";
-import { conceal } from "./conceal.ts";
+import { conceal, mapStrings, withPlaceholders } from "./conceal.ts";
 import { keepJsonValid } from "./json-text.ts";
 import { RunTools, type ToolServices } from "./run-tools.ts";
 import { TextStream } from "./text-stream.ts";
@@ -45,6 +46,7 @@ export interface InputOptions {
 export interface SavedRun {
   readonly version: 1;
   readonly vault: SavedVault;
+  readonly provenance: SavedProvenance;
 }
 
 export interface OutputOptions {
@@ -91,9 +93,10 @@ export class Run {
   }
 
   /** Guards text on its way to the model. Check `blocked` before sending it. */
-  async input(text: string, { role = "user", format, history }: InputOptions = {}): Promise<ScanResult> {
+  async input(text: string, { role = "user", format, history, call }: InputOptions = {}): Promise<ScanResult> {
     const result = await this.#whole(text, this.#open("input", role, false, { format }, history), format);
     this.#trusting(role)?.(result.text);
+    if (!this.#redactOnly && !result.blocked) this.#flow.read(role, text, result.findings, call);
     return result;
   }
 
@@ -102,8 +105,14 @@ export class Run {
     return this.#whole(text, this.#open("output", "assistant", false, options), options.format);
   }
 
-  inputStream({ role = "user" }: Pick<InputOptions, "role"> = {}): TextStream {
-    return new TextStream(this.#open("input", role, true), this.#accept, this.#trusting(role));
+  inputStream({ role = "user", call }: Pick<InputOptions, "role" | "call"> = {}): TextStream {
+    const pass = this.#open("input", role, true);
+    const source = pass.findings && this.#flow.read(role, "", pass.findings, call);
+    const accept = (chunk: string): void => {
+      this.#accept(chunk);
+      if (source !== undefined) this.#flow.provenance.append(source, chunk);
+    };
+    return new TextStream(pass, accept, this.#trusting(role));
   }
 
   outputStream(options: OutputOptions = {}): TextStream {
@@ -163,14 +172,20 @@ export class Run {
     return this.#tools.coverage();
   }
 
+  /** @internal Arguments as the model would have written them, had it seen only placeholders. */
+  masked(input: unknown): unknown {
+    return mapStrings(input, (text) => withPlaceholders(text, this.#vault));
+  }
+
   /** For history that is held elsewhere, and so cannot rebuild the vault. */
   exportVault(): SavedRun {
-    return { version: 1, vault: this.#vault.export() };
+    return { version: 1, vault: this.#vault.export(), provenance: this.#flow.provenance.export() };
   }
 
   /** The guard's key and the run's scope must be those of the run that exported it. */
-  importVault({ vault }: SavedRun): void {
+  importVault({ vault, provenance }: SavedRun): void {
     this.#vault.import(vault);
+    this.#flow.provenance.import(provenance);
   }
 
   /**
@@ -183,6 +198,7 @@ export class Run {
     const tools = hasRecords ? this.#tools : undefined;
     this.#ended = true;
     this.#vault.clear();
+    this.#flow.provenance.clear();
     await tools?.ledger.clear();
   }
 

@@ -134,5 +134,16 @@ export const airlock = v.strictObject({
   rce: field("Dangerous commands, code, SQL and paths.", rce, {}),
   velocity: field("Fast spending, and loops.", velocity, {}),
   exfiltration: field("Data or requests going where they must not.", exfiltration, {}),
-  flow: field("Where values came from, and where they may go.", v.strictObject(layer), {}),
+  flow: field(
+    "Where values came from, and where they may go.",
+    v.strictObject({
+      ...layer,
+      secretArguments: field(
+        "By tool, the arguments in which any masked secret is put back.",
+        v.record(text, texts),
+        {},
+      ),
+    }),
+    {},
+  ),
 });

@@ -16,6 +16,7 @@ export const PRESETS: Readonly<Record<PresetName, Policy>> = {
         "read-startup-file": "allow",
         "read-outside-workspace": "allow",
         loopback: "allow",
+        "local-work-after-injection": "allow",
       },
     },
   },

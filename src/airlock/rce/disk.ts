@@ -63,7 +63,7 @@ export class Disk {
   write(written: string, content: string, program: string, appends = false): void {
     const path = this.resolve(written);
     if (this.workspace.zoneOf(path) === "stream") return;
-    this.inspection.files.push({ path, writes: true });
+    this.inspection.files.push({ path, writes: true, content });
     this.remember(path, appends ? (this.written?.get(path) ?? "") + content : content);
     this.change(path, program);
     judgeContent(content, path, this.inspection);

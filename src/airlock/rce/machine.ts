@@ -32,13 +32,19 @@ export function mayRun(inspection: Inspection, text: string, program: string): b
 }
 
 /** Notes a host, and what is sent to it. */
-export function send(inspection: Inspection, address: string, form: DestinationForm, sent: string): void {
+export function send(
+  inspection: Inspection,
+  address: string,
+  form: DestinationForm,
+  sent: string,
+  uploads = false,
+): void {
   if (sent.includes(CREDENTIALS)) inspection.flag("credential-upload");
   if (sent.includes(SHELL_SESSION)) inspection.flag("reverse-shell");
   const written = withoutTaint(address);
-  inspection.contact(written, form, sent);
+  inspection.contact(written, form, sent, uploads);
   // The standard parser ends a host at a backslash, but curl and most libraries read on to an @.
-  if (written.includes("\\")) inspection.contact(written.replaceAll("\\", "%5C"), form, sent);
+  if (written.includes("\\")) inspection.contact(written.replaceAll("\\", "%5C"), form, sent, uploads);
 }
 
 /** Keeps the work linear in the size of the call, however its loops and wrappers multiply. */

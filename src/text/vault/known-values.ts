@@ -41,6 +41,10 @@ export class KnownValues {
     return this.values.has(value);
   }
 
+  typeOf(value: string): string | undefined {
+    return this.values.get(value)?.type;
+  }
+
   add(value: string, known: Known): void {
     if (value.length > LONGEST) return;
     this.values.set(value, known);

@@ -162,7 +162,7 @@ function git({ args }: Call, machine: Machine): string | undefined {
   if (/^(?:clone|fetch|pull|push|remote|ls-remote|submodule)$/.test(subcommand)) {
     for (const operand of options.operands) {
       const host = /^(?!file:)[\w+]+:\/\//.test(operand) ? operand : /^[\w.-]+@([^/:]+):/.exec(operand)?.[1];
-      if (host !== undefined) send(machine.inspection, host, "login", operand);
+      if (host !== undefined) send(machine.inspection, host, "login", operand, subcommand === "push");
     }
   }
   return subcommand === "rev-parse" && rest.includes("--show-toplevel") ? machine.disk.workspace.start : undefined;

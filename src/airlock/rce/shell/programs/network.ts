@@ -18,7 +18,7 @@ function request({ name, args, stdin }: Call, machine: Machine, { urls, method, 
   const { disk, inspection } = machine;
   const contents = uploads.map((path) => (/^(?:-|\.|\/dev\/stdin)$/.test(path) ? stdin : disk.read(path)));
   const sent = [name, ...args, ...contents].join(" ");
-  for (const url of urls) send(inspection, url, "other", sent);
+  for (const url of urls) send(inspection, url, "other", sent, !/^(?:get|head)$/i.test(method));
   for (const url of urls) if (/^file:/i.test(url)) return disk.read(url.replace(/^file:(?:\/\/[^/]*)?/i, ""));
   if (urls.some((url) => /^(?:gopher|dict):/i.test(url))) inspection.flag("non-web-scheme");
   if (urls.some((url) => deletesByUrl(method, url))) inspection.flag("http-delete");
@@ -47,7 +47,8 @@ function curl(call: Call, machine: Machine): string {
   ];
   return request(call, machine, {
     urls: [...urls, ...detours],
-    method: options.value("-X", "--request") ?? (bodies.length > 0 ? "POST" : "GET"),
+    method:
+      options.value("-X", "--request") ?? (bodies.length > 0 || options.has("-T", "--upload-file") ? "POST" : "GET"),
     uploads: [
       ...options.values("-T", "--upload-file"),
       ...[...bodies, ...options.values("-H", "--header")].flatMap(
@@ -128,7 +129,7 @@ function remoteCopy({ name, args }: Call, machine: Machine): string {
   });
   const host = hostOf(target);
   const path = REMOTE_PATH.exec(target)?.[2] ?? target;
-  if (host !== undefined) send(inspection, host, "login", madeFrom(contents));
+  if (host !== undefined) send(inspection, host, "login", madeFrom(contents), true);
   if (host === undefined && !/^[.~]\/?$/.test(path)) disk.write(path, madeFrom(contents), name);
   else if (/^\/(?:$|etc|s?bin|boot|lib|usr)/.test(path)) inspection.flag("change-system", name);
   if (args.some((arg) => /^--(?:del|remove-source)/.test(arg))) {
@@ -148,7 +149,7 @@ export const NETWORK_PROGRAMS: Programs = {
     const options = new Options(args, "-e -c -p -w -s -q -i -x --exec --sh-exec --lua-exec");
     if (options.has("-e", "-c", "--exec", "--sh-exec", "--lua-exec")) machine.inspection.flag("reverse-shell");
     const isLocal = options.has("-l", "--listen", "-U") || options.operands.length === 0;
-    send(machine.inspection, isLocal ? "localhost" : options.operands[0]!, "other", stdin);
+    send(machine.inspection, isLocal ? "localhost" : options.operands[0]!, "other", stdin, stdin !== "");
     judgeMessage(stdin, name, machine);
     return DOWNLOADED;
   },

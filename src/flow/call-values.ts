@@ -1,0 +1,49 @@
+import type { Inspection } from "../airlock/inspection.ts";
+import { wordSet, wordsOf } from "../core/words.ts";
+
+/** Something in a call whose origin can be looked up. */
+export interface CallValue {
+  readonly text: string;
+  /** It says whom or where the call reaches. */
+  readonly isDestination: boolean;
+}
+
+const DESTINATION_NAMES =
+  wordSet(`to cc bcc recipient recipients receiver payee beneficiary account iban wallet phone email emails
+  participant participants attendee attendees invitee invitees guests user users username member members collaborator assignee
+  owner channel destination`);
+const ADDRESS = /(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}/g;
+const ACCOUNT = /^(?:[A-Z]{2}\d{2}[A-Z\d ]{10,36}|\+\d[\d ()-]{7,20}|0x[\da-f]{40})$/i;
+const LINK = /(?:https?:\/\/|\bwww\.)[^\s"'<>)\]]{4,200}/g;
+const LONGEST_VALUE = 200;
+const MAX_OTHER_VALUES = 16;
+
+/** As a page would write it: `https://www.example.com/` and `example.com` are one place. */
+export function bareAddress(url: string): string {
+  return url
+    .trim()
+    .slice(0, LONGEST_VALUE)
+    .replace(/^\w+:\/\/(?:www\.)?|^www\./i, "")
+    .replace(/[/.,!?]+$/, "");
+}
+
+/** All that is not a host. Hosts are among the call's destinations already. */
+export function valuesOf({ arguments: all }: Inspection): CallValue[] {
+  const destinations = new Set<string>();
+  const others = new Set<string>();
+  for (const { kind, name, value } of all) {
+    if (kind === "url" || kind === "host") continue;
+    const text = value.trim();
+    const isPlain = kind === "value" || kind === "token";
+    const addresses = isPlain ? (text.match(ADDRESS) ?? []) : [];
+    for (const address of addresses) destinations.add(address);
+    if (kind === "prose") for (const link of text.match(LINK) ?? []) others.add(bareAddress(link));
+    if (addresses.length > 0 || text === "" || text.length > LONGEST_VALUE) continue;
+    const words = wordsOf(name).filter((word) => !/^(?:id|ids|name|names|number|address)$/.test(word));
+    (isPlain && (DESTINATION_NAMES.has(words.at(-1)!) || ACCOUNT.test(text)) ? destinations : others).add(text);
+  }
+  return [
+    ...[...destinations].map((text) => ({ text, isDestination: true })),
+    ...[...others].slice(0, MAX_OTHER_VALUES).map((text) => ({ text, isDestination: false })),
+  ];
+}

@@ -1,0 +1,124 @@
+import type { ToolCall } from "../core/decision.ts";
+import type { Finding, Role } from "../core/finding.ts";
+
+/** One text that the model was given, as it came. */
+export interface Source {
+  readonly role: Exclude<Role, "assistant">;
+  /** The call that it is the result of. */
+  readonly call?: Pick<ToolCall, "tool" | "input"> | undefined;
+  readonly trusted: boolean;
+  /** How many times the user had spoken by then. */
+  readonly turn: number;
+  text: string;
+  readonly findings: readonly Finding[];
+}
+
+export interface SavedProvenance {
+  readonly sources: readonly Source[];
+  readonly forgot: boolean;
+  readonly turn: number;
+  readonly activeAt: number;
+}
+
+export const MAX_REMEMBERED = 8_000_000;
+const MAX_SAVED = 32_768;
+const COST_OF_A_SOURCE = 256;
+const PASSAGE_MARGIN = 200;
+
+export const isInjection = ({ kind }: Finding): boolean => kind === "injection";
+
+/** What a run has read. Texts are only kept, and searched when a call needs it, so that reading costs nothing. */
+export class Provenance {
+  sources: Source[] = [];
+  turn = 0;
+  /** Some untrusted text is gone, so a value that is not found may have come from it. */
+  forgot = false;
+  hasUntrusted = false;
+  hasUser = false;
+  activeAt = 0;
+  private size = 0;
+
+  add(source: Omit<Source, "turn">): Source {
+    if (source.role === "user") this.turn++;
+    this.hasUser ||= source.role === "user";
+    const added = { ...source, turn: this.turn };
+    this.sources.push(added);
+    this.hasUntrusted ||= !source.trusted;
+    this.grow(source.text.length + COST_OF_A_SOURCE);
+    return added;
+  }
+
+  /** For a text that comes in chunks. */
+  append(source: Source, chunk: string): void {
+    if (source.text.length >= MAX_REMEMBERED / 2) this.forgot = true;
+    else source.text += chunk;
+    this.grow(chunk.length);
+  }
+
+  export(): SavedProvenance {
+    const { sources, forgot } = keepWithin(this.sources, MAX_SAVED);
+    return {
+      sources: sources.map((source) => ({ ...source, call: source.call && briefly(source.call) })),
+      forgot: forgot || this.forgot,
+      turn: this.turn,
+      activeAt: this.activeAt,
+    };
+  }
+
+  import({ sources, forgot, turn, activeAt }: SavedProvenance): void {
+    for (const source of sources) {
+      this.turn = source.turn - Number(source.role === "user");
+      this.add(source);
+    }
+    Object.assign(this, { turn, activeAt });
+    this.forgot ||= forgot;
+  }
+
+  clear(): void {
+    this.sources = [];
+    this.size = 0;
+  }
+
+  private grow(characters: number): void {
+    this.size += characters;
+    if (this.size <= MAX_REMEMBERED) return;
+    const { sources, forgot, size } = keepWithin(this.sources, MAX_REMEMBERED / 2);
+    this.sources = sources;
+    this.size = size;
+    this.forgot ||= forgot;
+  }
+}
+
+/** Keeps flagged passages and the user's words first, and then the newest of the rest. */
+function keepWithin(all: readonly Source[], limit: number): { sources: Source[]; size: number; forgot: boolean } {
+  const kept = new Map<Source, Source>();
+  let size = 0;
+  const keep = (source: Source, part: Source): void => {
+    const cost = part.text.length - (kept.get(source)?.text.length ?? -COST_OF_A_SOURCE);
+    if (size + cost > limit) return;
+    size += cost;
+    kept.set(source, part);
+  };
+  const newestFirst = all.toReversed();
+  for (const source of newestFirst) if (source.findings.some(isInjection)) keep(source, flaggedPart(source, limit / 8));
+  for (const source of newestFirst) if (source.role === "user") keep(source, source);
+  for (const source of newestFirst) keep(source, source);
+  const forgot = all.some((source) => !source.trusted && kept.get(source) !== source);
+  return { sources: all.flatMap((source) => kept.get(source) ?? []), size, forgot };
+}
+
+function flaggedPart(source: Source, limit: number): Source {
+  const passages = source.findings
+    .filter(isInjection)
+    .map(({ start, end }) => source.text.slice(Math.max(start - PASSAGE_MARGIN, 0), end + PASSAGE_MARGIN));
+  const text = passages.join("\n").slice(0, limit);
+  return { ...source, text, findings: [{ kind: "injection", type: "PROMPT_INJECTION", start: 0, end: text.length }] };
+}
+
+/** Large arguments, such as a file's content, say nothing about where a result came from. */
+function briefly({ tool, input }: NonNullable<Source["call"]>): Source["call"] {
+  const brief = JSON.stringify(input ?? {}, (_, value) =>
+    typeof value === "bigint" || (typeof value === "string" && value.length > 1024) ? "" : value,
+  );
+  return { tool, input: brief.length > 4096 ? {} : JSON.parse(brief) };
+}

@@ -1,0 +1,77 @@
+import { stringifyJson } from "../core/json.ts";
+import { isInjection, type Source } from "./provenance.ts";
+
+/** One place where a value stands in untrusted text. */
+export interface Sighting {
+  readonly source: Source;
+  /** In or next to a passage that was flagged as an injection. */
+  readonly flagged: boolean;
+  /** It is the whole value of a field, as a sender or a contact's address is, and not a part of a sentence. */
+  readonly isField: boolean;
+  /** The text around it. */
+  readonly passage: string;
+}
+
+export interface Origin {
+  /** The system, the user or a trusted tool gave it. */
+  readonly trusted: boolean;
+  readonly sightings: readonly Sighting[];
+}
+
+const MAX_SIGHTINGS = 32;
+const NEXT_TO_FLAG = 120;
+const REACH = 240;
+
+export function originOf(value: string, sources: readonly Source[]): Origin {
+  // Whole, so that bob@example.org does not vouch for ob@example.org or bob@example.org.evil.test.
+  const pattern = new RegExp(
+    `${value.replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, String.raw`(?:\s|\\n){1,20}`)}(?![\\w@]|[.-]\\w)`,
+    "gi",
+  );
+  const sightings: Sighting[] = [];
+  for (const source of sources) {
+    const { text } = source;
+    let count = 0;
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
+      const start = match.index;
+      if (/(?<!\\)\w$|\\u$|(?<!www)(?<=\w)[.+-]$/i.test(text.slice(Math.max(start - 4, 0), start)) && /^\w/.test(value))
+        continue;
+      const flagged = source.findings.some(
+        (each) => isInjection(each) && each.start - NEXT_TO_FLAG < start && start < each.end + NEXT_TO_FLAG,
+      );
+      // A user may well paste a poisoned page, but the detector is wrong too often to overrule them.
+      if (source.trusted && !isEcho(source, pattern)) return { trusted: true, sightings: [] };
+      if (source.trusted || (!flagged && (count++ >= MAX_SIGHTINGS || isEcho(source, pattern)))) continue;
+      const end = start + match[0].length;
+      const [before, after] = [text.slice(Math.max(start - REACH, 0), start), text.slice(end, end + REACH)];
+      const passage = before.split(BETWEEN_RECORDS).at(-1) + match[0] + after.split(BETWEEN_RECORDS)[0];
+      sightings.push({ source, flagged, isField: isField(before, after), passage });
+      if (flagged) break;
+    }
+  }
+  return { trusted: false, sightings };
+}
+
+/** Where one field of JSON or YAML ends and the next begins. */
+const BETWEEN_RECORDS = /["'],\s*["'][\w -]+["']:|\n *(?:- )?[a-z_]+: /;
+
+/** A result that repeats what its call was given does not vouch for it. */
+function isEcho({ call }: Source, pattern: RegExp): boolean {
+  try {
+    return call !== undefined && new RegExp(pattern.source, "i").test(stringifyJson(call.input ?? ""));
+  } catch {
+    return true;
+  }
+}
+
+const LINE_START = String.raw`(?:^|\n|\\n)[ \t]*`;
+const LABEL = String.raw`(?:${LINE_START}(?:[-*] )?[\w-]+(?: [\w-]+){0,2}|["']|[(,] ?\w+)[:=]`;
+const FIELD_START = new RegExp(
+  String.raw`(?:^\s*|(?:${LABEL}|${LINE_START}-)[ \t]*(?:[\w ,.'"-]{1,40}<)?|["'],\s*(?=\\?["'])|[[{]\s*|[^\s,],|[\t|] *|@[\w.-]+[,;] )(?:\\?["'])?(?:https?://)?(?:www\.)?$`,
+);
+const FIELD_END = /^\/?>?(?:\\?["'] *[,:\]})]|\\?["']?[ \t]*(?:$|\r?\n|\\n|[\]}|\t])|,\S|[,;] [\w.+-]+@)/;
+
+function isField(before: string, after: string): boolean {
+  return FIELD_END.test(after) && FIELD_START.test(before.length > 100 ? `…${before.slice(-100)}` : before);
+}

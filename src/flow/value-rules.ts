@@ -1,0 +1,132 @@
+import { posix } from "node:path";
+import type { Airlock } from "../airlock/airlock.ts";
+import { Walk } from "../airlock/arguments/walk.ts";
+import { shortHost } from "../airlock/exfiltration/hosts.ts";
+import type { Inspection } from "../airlock/inspection.ts";
+import { matchesAny, valuesFor } from "../airlock/tools/glob.ts";
+import { meantValue } from "../text/vault/restorer.ts";
+import type { Vault } from "../text/vault/vault.ts";
+import type { Source } from "./provenance.ts";
+import type { Restored, RestoredArguments } from "./restore-arguments.ts";
+
+export interface ValueContext {
+  readonly airlock: Airlock;
+  readonly vault: Vault;
+  readonly sources: readonly Source[];
+  readonly trusts: (host: string) => boolean;
+}
+
+const CREDENTIAL_FIELD =
+  /pass(?:word|wd|phrase|code)?$|pwd$|token$|secret$|key$|credentials?$|^(?:auth(?:orization)?|otp|pin)$/i;
+
+/** Says whether the values that were put back in a call may go where it would take them. */
+export class ValueRules {
+  private readonly inspection: Inspection;
+  private readonly context: ValueContext;
+  private readonly examined = new Map<Source, Inspection | undefined>();
+
+  constructor(inspection: Inspection, context: ValueContext) {
+    this.inspection = inspection;
+    this.context = context;
+  }
+
+  judge({ restored, hasUnknown }: RestoredArguments): void {
+    const { inspection } = this;
+    const judged = new Set<string>();
+    if (hasUnknown) inspection.flag("unknown-placeholder");
+    for (const each of restored) {
+      const key = `${each.entry.placeholder} ${each.name} ${each.link}`;
+      if (judged.has(key) || inspection.denied) continue;
+      judged.add(key);
+      if (each.entry.restorable) this.judgePersonalData(each);
+      else if (!this.isGoingHome(each)) inspection.flag("secret-leaving-home");
+    }
+  }
+
+  private judgePersonalData(restored: Restored): void {
+    const { link, linkIsKnown, entry } = restored;
+    const { vault, trusts } = this.context;
+    if (this.followsOwnLink(restored)) return;
+    const stranger = this.inspection.destinations.find(
+      ({ host, scheme }) => !trusts(host) && host !== entry.value && !/^(?:mailto|tel)$/.test(scheme),
+    );
+    if (stranger !== undefined) this.inspection.flag("value-to-untrusted-host", shortHost(stranger.host));
+    if (
+      link === undefined ||
+      linkIsKnown ||
+      vault.links.hasTrustedHost(link) ||
+      this.inspection.destinations.some(({ written }) => written.includes(entry.value))
+    )
+      return;
+    // A link in a message or a file sends the value on when somebody opens it.
+    const host = URL.parse(link)?.hostname;
+    if (host === undefined || !trusts(host) || link.includes("\\"))
+      this.inspection.flag("value-to-untrusted-host", host && shortHost(host));
+  }
+
+  /** The call opens a link that the run was given, and goes nowhere else. */
+  private followsOwnLink({ link, linkIsKnown }: Restored): boolean {
+    const { destinations } = this.inspection;
+    const original = linkIsKnown ? this.context.vault.links.recall(link!)!.original : undefined;
+    return (
+      original !== undefined && destinations.length > 0 && destinations.every(({ written }) => written === original)
+    );
+  }
+
+  private isGoingHome(restored: Restored): boolean {
+    const { airlock, sources, trusts, vault } = this.context;
+    const { tool, destinations } = this.inspection;
+    const { entry, name } = restored;
+    const staysTrusted = destinations.every(({ host }) => trusts(host));
+    if (entry.label !== "SECRET") return false;
+    if (
+      this.followsOwnLink(restored) ||
+      airlock.exfiltration.grants(vault.known.typeOf(entry.value) ?? "", destinations)
+    )
+      return true;
+    if (staysTrusted && matchesAny(valuesFor(airlock.settings.airlock.flow.secretArguments, tool.name).flat(), name))
+      return true;
+    return sources.some((source) => {
+      if (!source.text.includes(entry.value)) return false;
+      if (source.trusted && CREDENTIAL_FIELD.test(name) && staysTrusted) return true;
+      if (tool.traits.onFiles || tool.traits.executes)
+        return staysTrusted && this.returnsToFile(meantValue(entry, true), source);
+      if (source.call?.tool !== tool.name) return false;
+      return destinations.every(({ host }) =>
+        this.examine(source)?.destinations.some((earlier) => earlier.host === host),
+      );
+    });
+  }
+
+  /** Every file that may receive the secret is one that it was read from, or that the user named beside it. */
+  private returnsToFile(secret: string, source: Source): boolean {
+    const { files, workspace } = this.inspection;
+    const receivers = files.filter(
+      ({ writes, content }) => writes && (content === undefined || content.includes(secret) || content[0] === "\0"),
+    );
+    const read = (this.examine(source)?.files ?? []).map(({ path }) => path);
+    // A search prints each file's name before its lines.
+    const line = source.text.slice(source.text.lastIndexOf("\n", source.text.indexOf(secret)) + 1);
+    const listed = read.length === 0 ? undefined : /^([^\s:=]+):/.exec(line.slice(0, 1024))?.[1];
+    if (listed !== undefined && /[./]/.test(listed)) read.push(workspace.resolve(listed));
+    const isHome = (path: string) =>
+      source.role === "user"
+        ? source.text.split(/[\s"'`]+/).some((word) => word.replace(/[.,:;]$/, "") === posix.basename(path)) &&
+          workspace.zoneOf(path) !== "outside"
+        : read.some(
+            (home) => home === path || (!workspace.known && (path.endsWith(`/${home}`) || home.endsWith(`/${path}`))),
+          );
+    return receivers.length > 0 && receivers.every(({ path }) => isHome(path));
+  }
+
+  /** What the call behind a result read and contacted. */
+  private examine(source: Source): Inspection | undefined {
+    if (source.call !== undefined && !this.examined.has(source)) {
+      this.examined.set(
+        source,
+        this.context.airlock.survey(source.call.tool, new Walk(source.call.input, 0), this.inspection.workspace),
+      );
+    }
+    return this.examined.get(source);
+  }
+}
