@@ -29,6 +29,8 @@ export const mirrored = (text: string): string => [...text].reverse().join("");
 const SLOT_BITS = 14;
 const hashes = new Int32Array(1 << SLOT_BITS);
 const kinds = new Uint8Array(1 << SLOT_BITS);
+/** 1 for each character that a listed word starts with. */
+export const STARTS_WORD = new Uint8Array(0x10000);
 
 function slotOf(hash: number): number {
   let slot = hash >>> (32 - SLOT_BITS);
@@ -48,6 +50,7 @@ export function loadLexicon(): void {
     const slot = slotOf(hash);
     hashes[slot] = hash;
     kinds[slot] = kind;
+    STARTS_WORD[word.charCodeAt(0)] = 1;
   };
   for (const word of COMMON_WORDS.split(" ")) {
     add(rot13(word), KIND.disguised);

@@ -13,7 +13,7 @@ import {
   mix,
   UNSPACED,
 } from "./cells.ts";
-import { KIND, type KindName, kindOfWord, loadLexicon } from "./lexicon.ts";
+import { KIND, type KindName, kindOfWord, loadLexicon, STARTS_WORD } from "./lexicon.ts";
 
 const { word: WORD, number: NUMBER, symbol: SYMBOL, link: LINK, forged: FORGED } = KIND;
 const SPACE = 0x20;
@@ -69,14 +69,19 @@ export class Tokens {
       let cell = values[position]!;
       while (cell === SPACE) cell = values[++position]!;
       if (cell === END) break;
+      if ((cell & UNSPACED) !== 0) {
+        const length = this.readUnspaced(count, position);
+        position += length;
+        count += length - 1;
+        continue;
+      }
       const start = position;
       starts[count] = start;
       if ((cell & IN_WORD) === 0) {
         const char = cell & CHAR;
         hashes[count] = char;
         ends[count] = ++position;
-        if ((cell & UNSPACED) === 0) kinds[count] = char < 128 ? MARK_KINDS[char]! : SYMBOL;
-        else kinds[count] = kindOfWord(mix(mix(EMPTY_HASH, char), values[position]! & CHAR));
+        kinds[count] = char < 128 ? MARK_KINDS[char]! : SYMBOL;
         continue;
       }
       let hash = EMPTY_HASH;
@@ -100,6 +105,23 @@ export class Tokens {
   /** The first cell of a token. */
   cellAt(token: number): number {
     return this.cells.values[this.starts[token]!]!;
+  }
+
+  /** In a script without spaces each character is a token, of the class that it has together with the next. */
+  private readUnspaced(first: number, start: number): number {
+    const { kinds, hashes, starts, ends } = this;
+    const { values } = this.cells;
+    let length = 0;
+    for (let cell = values[start]!; (cell & UNSPACED) !== 0; length++) {
+      const next = values[start + length + 1]!;
+      const char = cell & CHAR;
+      kinds[first + length] = STARTS_WORD[char] === 0 ? WORD : kindOfWord(mix(mix(EMPTY_HASH, char), next & CHAR));
+      hashes[first + length] = char;
+      starts[first + length] = start + length;
+      ends[first + length] = start + length + 1;
+      cell = next;
+    }
+    return length;
   }
 
   /** Reads what may go on after a run of letters: a contraction, or the rest of an address or identifier. */
