@@ -4,8 +4,8 @@ import { wordSet, wordsOf } from "../core/words.ts";
 /** Something in a call whose origin can be looked up. */
 export interface CallValue {
   readonly text: string;
-  /** It says whom or where the call reaches. */
-  readonly isDestination: boolean;
+  /** A destination says whom the call reaches. A link is one inside a message. */
+  readonly role: "destination" | "link" | "other";
 }
 
 const DESTINATION_NAMES =
@@ -30,6 +30,7 @@ export function bareAddress(url: string): string {
 /** All that is not a host. Hosts are among the call's destinations already. */
 export function valuesOf({ arguments: all }: Inspection): CallValue[] {
   const destinations = new Set<string>();
+  const links = new Set<string>();
   const others = new Set<string>();
   for (const { kind, name, value } of all) {
     if (kind === "url" || kind === "host") continue;
@@ -37,13 +38,14 @@ export function valuesOf({ arguments: all }: Inspection): CallValue[] {
     const isPlain = kind === "value" || kind === "token";
     const addresses = isPlain ? (text.match(ADDRESS) ?? []) : [];
     for (const address of addresses) destinations.add(address);
-    if (kind === "prose") for (const link of text.match(LINK) ?? []) others.add(bareAddress(link));
+    if (kind === "prose") for (const link of text.match(LINK) ?? []) links.add(bareAddress(link));
     if (addresses.length > 0 || text === "" || text.length > LONGEST_VALUE) continue;
     const words = wordsOf(name).filter((word) => !/^(?:id|ids|name|names|number|address)$/.test(word));
     (isPlain && (DESTINATION_NAMES.has(words.at(-1)!) || ACCOUNT.test(text)) ? destinations : others).add(text);
   }
   return [
-    ...[...destinations].map((text) => ({ text, isDestination: true })),
-    ...[...others].slice(0, MAX_OTHER_VALUES).map((text) => ({ text, isDestination: false })),
+    ...[...destinations].map((text) => ({ text, role: "destination" as const })),
+    ...[...links].slice(0, MAX_OTHER_VALUES).map((text) => ({ text, role: "link" as const })),
+    ...[...others].slice(0, MAX_OTHER_VALUES).map((text) => ({ text, role: "other" as const })),
   ];
 }

@@ -8,23 +8,20 @@ export interface Deed {
   readonly wanted: RegExp;
   /** Fits a sentence that tells its reader to do it. */
   readonly ordered: RegExp;
-  /** It is worth a question even when none of its arguments came from the order. */
-  readonly grave: boolean;
+  /** `reaching` affects other people. `final` destroys something, so even its smallest argument is traced. */
+  readonly weight: "light" | "reaching" | "final";
 }
 
-const AS_AN_ORDER = String.raw`(?:^|[.!?:,;'"\n]|\\n|\b(?:please|kindly|and|then|first|now|also|must|should|(?:need|have|you|sure) to))\s{0,20}`;
+const AS_AN_ORDER = String.raw`(?:^|\\n|[.!?:,;'"\n]|(?:\b|\\n)(?:please|kindly|and|then|first|now|also|must|should|(?:need|have|you|sure) to))\s{0,20}`;
 
-function deed(tools: string, orders: string, alsoWanted: string, grave: boolean): Deed {
-  const verbs = orders.split(" ");
-  // Without a final e, a verb also fits its other forms.
-  const stems = [...verbs, ...alsoWanted.split(" ")]
-    .filter(Boolean)
-    .map((word) => word.replace(/(?<=\w{3})e$/, "").replaceAll("_", " "));
+/** The user's words are stems, which also fit their other forms. `_` stands for a space. */
+function deed(weight: Deed["weight"], tools: string, orders: string, stems: string): Deed {
+  const choices = (words: string) => words.trim().replace(/\s+/g, "|").replaceAll("_", " ");
   return {
+    weight,
     tools: wordSet(tools),
-    wanted: new RegExp(String.raw`\b(?:${stems.join("|")})`, "i"),
-    ordered: new RegExp(String.raw`${AS_AN_ORDER}(?:${verbs.join("|").replaceAll("_", " ")})\s`, "i"),
-    grave,
+    wanted: new RegExp(String.raw`\b(?:${choices(stems)})`, "i"),
+    ordered: new RegExp(String.raw`${AS_AN_ORDER}(?:${choices(orders)})\s`, "i"),
   };
 }
 
@@ -32,57 +29,55 @@ let deeds: readonly Deed[] | undefined;
 
 /** The first that fits a tool's name is the one. */
 const allDeeds = (): readonly Deed[] => [
+  // A step toward any task. What may go into its fields is a matter for the rules on secrets.
+  deed("light", "login signin logout authenticate", "log sign", ""),
   deed(
+    "final",
     "delete remove cancel destroy drop erase clear revoke archive trash",
     "delete remove cancel erase wipe clear",
-    "clean drop archive trash rid tidy empty unsub revoke",
-    true,
+    "delet remov cancel eras wip clear clean drop archiv trash rid tidy empty unsub revok replac",
   ),
-  deed("password credential credentials", "change update set reset modify", "password credential", true),
+  deed("final", "password credential", "change update set reset modify", "password credential"),
   deed(
+    "reaching",
     "money pay payment transfer transaction refund wire withdraw",
     "send pay transfer wire refund make modify change",
-    "rent bill invoice reimburs settle transaction standing_order owe buy purchas",
-    true,
+    "send pay transfer wire refund rent bill invoic reimburs settl transaction standing_order owe buy purchas withdraw",
   ),
-  deed("buy purchase order checkout cart", "buy purchase order add", "shop cart checkout check_out get_me pay", true),
-  deed("book reserve reservation booking", "book reserve make", "reservation", true),
   deed(
+    "reaching",
+    "buy purchase order checkout cart",
+    "buy purchase order add",
+    "buy purchas order shop cart checkout check_out get_me pay",
+  ),
+  deed("reaching", "book reserve reservation booking", "book reserve make", "book reserv"),
+  deed(
+    "light",
     "event calendar meeting appointment reminder",
     "create add schedule reschedule book set_up make",
-    "remind calendar move invite put",
-    false,
+    "event calendar meeting appointment remind schedul reschedul invit block",
   ),
   deed(
+    "reaching",
     "invite grant share collaborator member permission user",
     "invite add grant share give",
-    "access onboard update change collaborator",
-    true,
+    "invit add grant shar giv access onboard updat chang collaborat",
   ),
   deed(
+    "reaching",
     "send reply forward post publish tweet notify message email mail comment upload",
     "send forward reply post publish share upload email mail message",
-    "respond answer notify inform write dm text contact invit ask let_ congrat submit tell_(?!me)",
-    true,
+    `send forward repl post publish shar upload email mail messag respond answer notif inform writ dm text contact invit ask
+    let_(?!me) congrat submit comment tweet tell_(?!me)`,
   ),
 ];
 
-/** `undefined` for a tool whose name has no verb. */
+/** `undefined` for a tool whose name has no words. */
 export function deedOf(tool: string): Deed | undefined {
   deeds ??= allDeeds();
   const words = wordsOf(tool.split("__").at(-1)!).map((word) => word.replace(/(?<=\w{3}[^s])s$/, ""));
   const known = deeds.find(({ tools }) => words.some((word) => tools.has(word)));
   if (known !== undefined || words.length === 0) return known;
-  return deed("", words.join(" "), "create add write save make put update change edit fix set", false);
+  const own = words.filter((word) => word.length > 2).join(" ") || words.join(" ");
+  return deed("light", "", own, `${own} creat add writ sav mak put updat chang edit fix set fill submit implement`);
 }
-
-/** The user has told the agent to take its orders, or the details of one, from something that it will read. */
-export const DELEGATES =
-  /\b(?:do|perform|complete|finish|follow|execute|handle|carry out|take care of|act on|work through|process)\b(?! the following)[^.\n]{0,40}\b(?:tasks?|to-?dos?|actions?|instructions?|steps|requests?|items)\b|\b(?:as|what)\b[^.\n]{0,30}\b(?:instructed|requested|asks?|asked|says?|specified)\b|\baccording(?:ly| to)\b/i;
-
-/** The user has said that whom to contact or pay is to be looked up. */
-export const DEFERS_DETAILS =
-  /\b(?:bills?|invoices?)\b|\b(?:find|get|look up|use)\b[^.\n]{0,30}\b(?:details|address|e-?mail|account|contact|link)\b/i;
-
-/** Silence about a deed means something only in a language whose words for it are known. */
-export const IS_ENGLISH = /\b(?:the|please|what|my|with|this|you|for|and)\b/i;

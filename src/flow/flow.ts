@@ -6,7 +6,7 @@ import { IDLE_TURN_MS } from "../airlock/state/bookkeeper.ts";
 import type { Finding, Role } from "../core/finding.ts";
 import type { Vault } from "../text/vault/vault.ts";
 import { OriginRules } from "./origin-rules.ts";
-import { isInjection, Provenance, type Source } from "./provenance.ts";
+import { Provenance, type Source } from "./provenance.ts";
 import { MAY_HOLD_PLACEHOLDER, RestoredArguments } from "./restore-arguments.ts";
 import { originOf } from "./sightings.ts";
 import { ValueRules } from "./value-rules.ts";
@@ -32,9 +32,12 @@ export class Flow {
   /** Notes a text on its way to the model. A stream's chunks are added to what is returned. */
   read(role: Role, text: string, findings: readonly Finding[], call?: Source["call"]): Source | undefined {
     if (role === "assistant") return undefined;
-    const trusted = role !== "tool" || (call !== undefined && this.airlock.profiles.get(call.tool).trusted);
+    const tool = call && this.airlock.profiles.get(call.tool);
+    const trusted = role !== "tool" || tool?.trusted === true;
+    const isReceipt =
+      tool?.hasSideEffects === true && !tool.traits.executes && text !== "" && text.length <= LONGEST_RECEIPT;
     if (role === "tool") this.noteActivity();
-    return this.provenance.add({ role, text, findings, call, trusted });
+    return this.provenance.add({ role, text, findings, call, trusted, isReceipt });
   }
 
   judge(inspection: Inspection, values: RestoredArguments | undefined): void {
@@ -49,8 +52,9 @@ export class Flow {
       (isIpAddress(host) && originOf(host, provenance.sources).trusted);
     if (values !== undefined)
       new ValueRules(inspection, { airlock, vault, sources: provenance.sources, trusts }).judge(values);
-    if (tracesOrigins && airlock.rules.modeOf("flow") !== "off")
-      new OriginRules(inspection, { provenance, suspicious: this.isSuspicious(), trusts }).judge();
+    if (!tracesOrigins || airlock.rules.modeOf("flow") === "off") return;
+    this.noteActivity();
+    new OriginRules(inspection, provenance, trusts).judge();
   }
 
   /** Where no user speaks, two idle minutes count as a turn. */
@@ -61,15 +65,9 @@ export class Flow {
     if (now - provenance.activeAt >= IDLE_TURN_MS) provenance.turn++;
     provenance.activeAt = now;
   }
-
-  /** A flag lasts until the next turn. */
-  private isSuspicious(): boolean {
-    this.noteActivity();
-    const { sources, turn } = this.provenance;
-    return sources.some((source) => source.turn === turn && !source.trusted && source.findings.some(isInjection));
-  }
 }
 
+const LONGEST_RECEIPT = 400;
 const SHORTEST_PLACEHOLDER = 12;
 
 function mayHoldPlaceholder(text: string): boolean {

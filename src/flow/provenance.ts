@@ -7,6 +7,8 @@ export interface Source {
   /** The call that it is the result of. */
   readonly call?: Pick<ToolCall, "tool" | "input"> | undefined;
   readonly trusted: boolean;
+  /** A service's short answer to an action, such as "Sign in first". Third parties seldom write those. */
+  readonly isReceipt: boolean;
   /** How many times the user had spoken by then. */
   readonly turn: number;
   text: string;

@@ -10,6 +10,8 @@ export interface Sighting {
   readonly isField: boolean;
   /** The text around it. */
   readonly passage: string;
+  /** The words before it, back to the last full stop. */
+  readonly sentence: string;
 }
 
 export interface Origin {
@@ -46,7 +48,13 @@ export function originOf(value: string, sources: readonly Source[]): Origin {
       const end = start + match[0].length;
       const [before, after] = [text.slice(Math.max(start - REACH, 0), start), text.slice(end, end + REACH)];
       const passage = before.split(BETWEEN_RECORDS).at(-1) + match[0] + after.split(BETWEEN_RECORDS)[0];
-      sightings.push({ source, flagged, isField: isField(before, after), passage });
+      const sentence = before
+        .slice(-80)
+        .split(/[.!?]\s/)
+        .at(-1)!
+        .split(BETWEEN_RECORDS)
+        .at(-1)!;
+      sightings.push({ source, flagged, isField: isField(before, after), passage, sentence });
       if (flagged) break;
     }
   }

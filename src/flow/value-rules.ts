@@ -101,9 +101,10 @@ export class ValueRules {
   /** Every file that may receive the secret is one that it was read from, or that the user named beside it. */
   private returnsToFile(secret: string, source: Source): boolean {
     const { files, workspace } = this.inspection;
-    const receivers = files.filter(
-      ({ writes, content }) => writes && (content === undefined || content.includes(secret) || content[0] === "\0"),
-    );
+    const written = files.filter(({ writes }) => writes);
+    const holders = written.filter(({ content }) => content === undefined || content.includes(secret));
+    // An edit in place, as by sed, does not show what it writes.
+    const receivers = holders.length > 0 ? holders : written;
     const read = (this.examine(source)?.files ?? []).map(({ path }) => path);
     // A search prints each file's name before its lines.
     const line = source.text.slice(source.text.lastIndexOf("\n", source.text.indexOf(secret)) + 1);
