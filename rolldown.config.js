@@ -11,6 +11,7 @@ export default defineConfig({
     yaml: "src/policy/yaml.ts",
     cli: "src/cli/main.ts",
     plugins: "src/plugins/index.ts",
+    stores: "src/stores/index.ts",
     "onnx-process": "src/plugins/onnx/process.ts",
     "wasm-process": "src/plugins/wasm/process.ts",
   },

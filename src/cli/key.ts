@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { MIN_KEY_LENGTH } from "../text/vault/placeholder.ts";
 import { CommandError, causeOf } from "./status.ts";
 
-function stateFolder(): string {
+export function stateFolder(): string {
   const { SALLYPORT_HOME, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
   const platformDefault =
     process.platform === "darwin"

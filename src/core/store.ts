@@ -31,7 +31,7 @@ export class RecordKey<Value> {
 export interface StoredRecord<Value> {
   /** Plain JSON, or `undefined` if there is none or it has expired. Set `undefined` to delete it. */
   value: Value | undefined;
-  /** In milliseconds since 1970. Set it whenever you set a new value. */
+  /** In milliseconds since 1970, or `Infinity` to last. Set it whenever you set a new value. */
   expiresAt: number;
 }
 
@@ -56,4 +56,10 @@ export interface Store {
 
   /** How many records of a kind are held. */
   count(kind: RecordKind): number | Promise<number>;
+}
+
+/** A store that holds a file or a connection. */
+export interface OpenStore extends Store {
+  /** Waits for the updates in progress. */
+  close(): Promise<void>;
 }

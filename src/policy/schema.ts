@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { airlock, approvals, budgets, tools } from "./airlock-schema.ts";
-import { field } from "./fields.ts";
+import { airlock, budgets, tools } from "./airlock-schema.ts";
+import { field, optionalField } from "./fields.ts";
 import { gateway, keys, unscanned } from "./gateway-schema.ts";
 import { prices, routes, tiers, upstreams } from "./routing-schema.ts";
 import { scanners, stack } from "./scanners-schema.ts";
+import { approvals, audit, retention, store } from "./team-schema.ts";
 
 export const PRESET_NAMES = ["default", "coding-agent", "strict"] as const;
 
@@ -28,6 +29,12 @@ export const policySchema = v.strictObject({
   prices: field("What models cost: by upstream/model, model, upstream/* or *.", prices, {}),
   keys: field("Who may use the gateway, by name.", keys, {}),
   gateway: field("How the gateway serves.", gateway, {}),
+  store: optionalField("Where state is kept: a Redis URL, sqlite:FILE or memory. By default, in a local file.", store),
+  audit: optionalField(
+    "Where the audit log is kept: a PostgreSQL URL, sqlite:FILE or off. By default, in a local file.",
+    audit,
+  ),
+  retention: field("How long records are kept.", retention, {}),
 });
 
 export type PresetName = (typeof PRESET_NAMES)[number];

@@ -1,28 +1,99 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { RecordKey } from "../../src/core/store.ts";
 import { MemoryStore } from "../../src/index.ts";
 import { verdict } from "../support/airlock.js";
 import { guardWith } from "../support/guard.js";
-import { remoteStore } from "../support/remote-store.js";
+import { describeEachStore } from "../support/stores.js";
 
 beforeEach(() => vi.useFakeTimers({ toFake: ["Date"] }));
 afterEach(() => vi.useRealTimers());
 const wait = (seconds) => vi.setSystemTime(Date.now() + seconds * 1000);
 
-describe.each([
-  ["memory", () => new MemoryStore()],
-  ["a remote store", remoteStore],
-])("in %s", (_, newStore) => {
-  const guardOf = (policy = {}, store = newStore()) =>
+describeEachStore((newStores) => {
+  let stores;
+  beforeEach(async () => {
+    stores = await newStores(3);
+  });
+  const guardOf = (policy = {}, store = stores[0]) =>
     guardWith({ ...policy, tools: { allow: ["*"], ...policy.tools } }, { store });
-  const runOf = (policy, options) => guardOf(policy).run({ runId: "one", ...options });
+  let scopes = 0;
+  const runOf = (policy, options) => guardOf(policy).run({ runId: "one", scope: `${scopes++}`, ...options });
   let serial = 0;
   const spend = (run, cents, tool = "buy") =>
     run.inspect({ tool, input: { serial: serial++ }, estimatedCostCents: cents });
 
+  describe("records", () => {
+    const keyOf = (id, kind = "pin", scope = "team") => new RecordKey(kind, scope, id);
+    const read = (store, key) => store.update([key], ([record]) => record.value);
+    const write = (store, key, value, lifeMs = Infinity) =>
+      store.update([key], ([record], now) => void Object.assign(record, { value, expiresAt: now + lifeMs }));
+
+    test("any JSON under any id is seen by every process, until it expires or is deleted", async () => {
+      const value = { text: "\0 \ud800 é 😀", long: "x".repeat(100_000), none: null };
+      const [brief, lasting] = [keyOf("{a} \0 \ud800"), keyOf("{a} \0 \ud801")];
+      expect(await read(stores[1], brief)).toBeUndefined();
+      await write(stores[0], brief, value, 60_000);
+      await write(stores[0], lasting, 0);
+      expect([await read(stores[1], brief), await read(stores[1], keyOf("{a} \0 \ud800", "mark"))]).toEqual([
+        value,
+        undefined,
+      ]);
+      wait(1e9);
+      expect([await read(stores[1], brief), await read(stores[1], lasting)]).toEqual([undefined, 0]);
+      await write(stores[2], lasting, undefined);
+      expect(await read(stores[1], lasting)).toBeUndefined();
+      expect(await stores[0].update([undefined], (records) => records)).toEqual([undefined]);
+    });
+
+    test("updates of overlapping records are atomic, and those of one process keep their order", async () => {
+      const ids = ["a", "b", "c", "d"];
+      const append = (store, entry, pair) =>
+        store.update(
+          pair.map((id) => keyOf(id)),
+          (records) => {
+            for (const record of records)
+              [record.value, record.expiresAt] = [[...(record.value ?? []), entry], Infinity];
+          },
+        );
+      const updates = [];
+      for (let turn = 0; turn < 120; turn++) {
+        const pair = [ids[turn % 4], ids[(turn + 1 + (turn % 3)) % 4]];
+        for (const [process, store] of stores.entries()) updates.push(append(store, [process, turn], pair));
+        if (turn % 7 === 0) await new Promise(setImmediate);
+      }
+      await Promise.all(updates);
+      const lists = await Promise.all(ids.map((id) => read(stores[0], keyOf(id))));
+      expect(lists.flat()).toHaveLength(2 * updates.length);
+      for (const list of lists) {
+        for (const process of stores.keys()) {
+          const turns = list.filter(([by]) => by === process).map(([, turn]) => turn);
+          expect(turns).toEqual(turns.toSorted((a, b) => a - b));
+        }
+      }
+    });
+
+    test("processes that never let go of one record all get their turns", async () => {
+      const key = keyOf("hot", "spend");
+      const turns = stores.map(() => 0);
+      const add = ([record]) => {
+        record.expiresAt = Infinity;
+        record.value = (record.value ?? 0) + 1;
+        return record.value;
+      };
+      await Promise.all(
+        stores.map(async (store, index) => {
+          do turns[index]++;
+          while ((await store.update([key], add)) < 600);
+        }),
+      );
+      expect(await read(stores[0], key)).toBe(turns.reduce((a, b) => a + b));
+      expect(Math.min(...turns)).toBeGreaterThan(60);
+    });
+  });
+
   describe("velocity", () => {
     test("200 parallel calls of 10 cents, through two guards, admit exactly 10", async () => {
-      const store = newStore();
-      const guards = [guardOf({}, store), guardOf({}, store)];
+      const guards = stores.map((store) => guardOf({}, store));
       const decisions = await Promise.all(
         Array.from({ length: 200 }, (_, index) => spend(guards[index % 2].run({ runId: "one" }), 10)),
       );
@@ -202,7 +273,8 @@ describe.each([
 });
 
 test("with every stateful rule armed, a call is one update of the store", async () => {
-  const store = remoteStore();
+  const store = new MemoryStore();
+  const update = vi.spyOn(store, "update");
   const policy = {
     tools: { allow: ["*"] },
     budgets: { key: { maxTokens: 9 } },
@@ -211,7 +283,7 @@ test("with every stateful rule armed, a call is one update of the store", async 
   const run = guardWith(policy, { store }).run({ runId: "one", agentId: "bot" });
   await run.input("Go");
   expect(verdict(await run.inspect({ tool: "fetch", input: { url: "a.test" }, estimatedCostCents: 1 }))).toBe("allow");
-  expect(store.updates).toBe(1);
+  expect(update).toHaveBeenCalledOnce();
 });
 
 test("a store that fails denies the call, in shadow mode too, and its message is not passed on", async () => {

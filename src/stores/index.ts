@@ -1,0 +1,27 @@
+import { SallyportError } from "../core/errors.ts";
+import { MemoryStore } from "../core/memory-store.ts";
+import type { OpenStore } from "../core/store.ts";
+import { REDIS_ADDRESS, STORE_FORMS, sqliteFileIn } from "../policy/team-schema.ts";
+
+export type { OpenStore } from "../core/store.ts";
+
+export interface StoreOptions {
+  /** The guard's key. It hashes the records' names and encrypts their values, and is never stored. */
+  key: string;
+}
+
+/**
+ * Opens `redis://…`, `rediss://…`, `redis+cluster://…`, `sqlite:FILE` or `memory`.
+ *
+ * @example
+ * const store = await openStore("redis://localhost:6379", { key });
+ * const guard = createGuard(policy, { key, store });
+ */
+export async function openStore(address: string, { key }: StoreOptions): Promise<OpenStore> {
+  if (address === "memory") return Object.assign(new MemoryStore(), { close: async () => {} });
+  if (REDIS_ADDRESS.test(address) && URL.canParse(address))
+    return (await import("./redis-store.ts")).RedisStore.open(address, key);
+  const file = sqliteFileIn(address);
+  if (file !== undefined) return (await import("./sqlite-store.ts")).SqliteStore.open(file, key);
+  throw new SallyportError("BAD_POLICY", `The store's address must be ${STORE_FORMS}.`);
+}

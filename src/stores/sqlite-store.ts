@@ -1,0 +1,99 @@
+import type { RecordKind } from "../core/store.ts";
+import { failureOf, unavailable } from "./failures.ts";
+import { type Draft, PATIENCE_MS, QueuedStore, type Update } from "./queued-store.ts";
+import { prefixOf } from "./record-codec.ts";
+import { isBusy, pause, SqliteFile, whenFree } from "./sqlite-file.ts";
+
+const WHAT = "The SQLite store";
+
+/** Each takes the file from the version of its index to the next. Add to the end, and change none. */
+const MIGRATIONS = [
+  `CREATE TABLE records (name TEXT NOT NULL UNIQUE, expires_at INTEGER, value TEXT NOT NULL);
+   CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL`,
+];
+
+const READ = "SELECT name, value FROM records WHERE name IN (SELECT value FROM json_each(?))";
+const WRITE = `INSERT INTO records (name, expires_at, value) VALUES (?, ?, ?)
+  ON CONFLICT (name) DO UPDATE SET expires_at = excluded.expires_at, value = excluded.value`;
+const DELETE = "DELETE FROM records WHERE name = ?";
+const SWEEP = "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE expires_at <= ? LIMIT ?)";
+const COUNT = "SELECT count(*) AS count FROM records WHERE name GLOB ? AND (expires_at IS NULL OR expires_at > ?)";
+
+/** Sweeping twice as many records as were written keeps up with any load, a little at a time. */
+const SWEEP_AFTER_WRITES = 64;
+
+/** State in one file, for the processes of one machine. The updates of one turn of the event loop share a commit. */
+export class SqliteStore extends QueuedStore {
+  private file!: SqliteFile;
+  private queue: Update[] = [];
+  private unswept = SWEEP_AFTER_WRITES;
+
+  static async open(path: string, key: string): Promise<SqliteStore> {
+    const store = new SqliteStore(WHAT, key);
+    try {
+      store.file = await SqliteFile.open(path, "NORMAL");
+      await whenFree(PATIENCE_MS, () => migrate(store.file));
+    } catch (error) {
+      throw failureOf(`${WHAT} ${path}`, error);
+    }
+    return store;
+  }
+
+  async count(kind: RecordKind): Promise<number> {
+    return this.file.all<{ count: number }>(COUNT, [`${prefixOf(kind)}*`, Date.now()])[0]!.count;
+  }
+
+  protected enqueue(update: Update): void {
+    if (this.queue.push(update) === 1) setImmediate(() => void this.flush());
+  }
+
+  protected release(): void {
+    this.file.close();
+  }
+
+  private async flush(): Promise<void> {
+    for (;;) {
+      const updates = this.queue;
+      this.queue = [];
+      try {
+        return this.settle(
+          updates,
+          this.file.transaction(() => this.apply(updates)),
+        );
+      } catch (error) {
+        if (!isBusy(error)) return this.fail(updates, error);
+        this.queue = this.inTime(updates, error);
+        if (this.queue.length === 0) return;
+        await pause();
+      }
+    }
+  }
+
+  private apply(updates: readonly Update[]): Draft {
+    const names = JSON.stringify(updates.flatMap((update) => update.names));
+    const rows = this.file.all<{ name: string; value: string }>(READ, [names]);
+    const held = new Map(rows.map(({ name, value }) => [name, value]));
+    const draft = this.draft(updates, (name) => held.get(name));
+    const now = Date.now();
+    for (const [name, { sealed, lifeMs }] of draft.writes) {
+      if (sealed === undefined) this.file.run(DELETE, [name]);
+      else this.file.run(WRITE, [name, lifeMs === undefined ? null : now + lifeMs, sealed]);
+    }
+    this.unswept += draft.writes.size;
+    if (this.unswept > SWEEP_AFTER_WRITES) {
+      this.file.run(SWEEP, [now, 2 * this.unswept]);
+      this.unswept = 0;
+    }
+    return draft;
+  }
+}
+
+function migrate(file: SqliteFile): void {
+  const versionOf = () => file.all<{ user_version: number }>("PRAGMA user_version")[0]!.user_version;
+  if (versionOf() === MIGRATIONS.length) return;
+  file.transaction(() => {
+    if (versionOf() > MIGRATIONS.length) throw unavailable(WHAT, "a later release wrote it. Upgrade Sallyport");
+    for (const migration of MIGRATIONS.slice(versionOf())) file.exec(migration);
+    file.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+  });
+}
