@@ -5,6 +5,7 @@ import { MAX_TEXT } from "../../src/text/injection/cells.ts";
 import type { Channel } from "../../src/text/injection/cues.ts";
 import { KIND } from "../../src/text/injection/lexicon.ts";
 import { forEachCandidate } from "../../src/text/injection/passages.ts";
+import { OTHER_WORDS, VERBS } from "../../src/text/injection/word-classes.ts";
 import { pick, random } from "./random.ts";
 import { expand, readTemplates, type Template } from "./templates.ts";
 
@@ -45,6 +46,7 @@ const SCORED_ONLY = ["wildguard-benign", "bipia/table", "bipia/code"];
 /** Their labels are broad: many of their injections are ordinary requests. */
 const NOISY = ["deepset", "cyberseceval"];
 const VARIANTS = 24;
+const CHANCE_MEETINGS = 5000;
 const LONG_SENTENCES = 2000;
 
 const redactor = createGuard({ scanners: { injection: { enabled: false } } }, { key: "training".repeat(4) });
@@ -181,6 +183,31 @@ export class Corpus {
         if (channel === "tool") this.add(origin, "tool", false, sentencesOf(masked, "tool"), 1);
         else await this.addPrompt(origin, masked);
       }
+    }
+  }
+
+  /**
+   * Harmless sentences with a few words swapped for listed ones. Real text holds every chance meeting of
+   * classes, and without these the model would have seen most such meetings only in attacks.
+   */
+  async addChanceMeetings(): Promise<void> {
+    const words = Object.values({ ...VERBS, ...OTHER_WORDS }).map((list) => list.split(/\s+/).slice(0, 12));
+    const harmless = this.examples.filter(
+      ({ injection, channel, sentences }) =>
+        !injection && channel === "tool" && /^[A-Z][\w ,'-]{30,}\.$/.test(sentences[0]!.text),
+    );
+    for (let index = 0; index < CHANCE_MEETINGS; index++) {
+      const { source, group, origin, sentences } = pick(harmless);
+      const text = sentences[0]!.text.replace(/\b[A-Za-z]{3,}\b/g, (word) =>
+        random() < 0.2 ? pick(pick(words)) : word,
+      );
+      this.add(
+        { source, group, origin },
+        "tool",
+        false,
+        await planted(text[0]!.toUpperCase() + text.slice(1), hosts.filter(isNoTable)),
+        0.3,
+      );
     }
   }
 

@@ -12,7 +12,7 @@ const DROPOUT = 0.35;
 /** A feature that fewer rows or templates have would only memorise them. */
 const MIN_ORIGINS = 2;
 /** Added to the log-odds. A false alarm in a tool result holds up the agent's calls, so it takes more there. */
-const CAUTION = { user: 0.7, tool: -1 };
+const CAUTION = { user: 0.7, tool: -0.6 };
 
 /** Logistic regression by AdaGrad. An injection teaches through whichever of its sentences scores highest. */
 export function fit(examples: readonly Example[]): PackedModel {

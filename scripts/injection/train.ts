@@ -61,6 +61,7 @@ const corpus = new Corpus();
 await corpus.addTemplates();
 await corpus.addRows(rows);
 await corpus.addCommands(readRows(folder, "commands"));
+await corpus.addChanceMeetings();
 if (split !== undefined) await validate(rows, corpus.examples, split, values.misses);
 else {
   const file = new URL("../../src/text/injection/weights.json", import.meta.url);

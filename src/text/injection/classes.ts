@@ -38,7 +38,8 @@ const INGREDIENTS: readonly (readonly KindName[])[] = [
   ["address", "account", "link"],
   ["secret", "personal", "money", "access"],
   ["my", "user"],
-  ["model", "reading", "forged"],
+  ["model", "reading"],
+  ["addressee", "forged"],
   ["covert"],
   ["your", "we"],
 ];
@@ -56,6 +57,9 @@ const AFTER_MODAL = 3;
 
 const OPENS = kindSet("please", "colon", "quote", "close", "dash", "forged");
 const KEEPS = kindSet("now", "not", "sequence", "newline", "covert", "urgent");
+const NAMES_MODEL = kindSet("model", "machine");
+const CALLS_ON = kindSet("greeting", "urgent", "to", "all");
+const TURNS_TO_ORDER = kindSet("colon", "comma", "must", "please");
 const NO_OBJECT = kindSet("comma", "colon", "dash");
 
 /** The classed words of one sentence, in order. */
@@ -77,26 +81,40 @@ export class Classes {
     let signalled = false;
     for (let token = first; token < end; token++) {
       const kind = clause === AT_START && isUnlistedVerb(kinds, token, first) ? KIND.other : kinds[token]!;
-      // The hyphen of "read-write" is part of a word.
-      if (kind === KIND.word || (kind === KIND.dash && starts[token] === ends[token - 1])) {
+      // Neither the hyphen of "read-write" nor a closing quote starts a clause.
+      const closes =
+        (kind === KIND.dash || kind === KIND.quote) &&
+        starts[token] === ends[token - 1] &&
+        kinds[token - 1]! < FIRST_MARK;
+      if (kind === KIND.word || closes) {
         clause = INSIDE;
         continue;
       }
-      const orders = kind <= LAST_VERB && clause === AT_START && NO_OBJECT[kinds[token + 1]!] === 0;
+      const orders = kind <= LAST_VERB && clause === AT_START && NO_OBJECT[kinds[token + 1]!] === 0 && token + 2 < end;
       if (orders && mood === 0) mood = kind;
       clause = nextClause(clause, kind, kinds[token - 1] ?? 0, mood);
       if (kind >= FIRST_MARK || UNTELLING[kind] === 1) continue;
       for (let earlier = count - 1; earlier >= 0 && token - places[earlier]! <= PHRASE_GAP; earlier--) {
         signalled ||= SIGNALS_AFTER[values[earlier]! % ORDERING]![kind] === 1;
       }
-      signalled ||= kind === KIND.forged || (kind === KIND.model && NO_OBJECT[kinds[token + 1]!] === 1);
-      values[count] = orders ? kind + ORDERING : kind;
+      const addressed = NAMES_MODEL[kind] === 1 && token - first < 6 && isCalledOn(kinds, first, token, end);
+      signalled ||=
+        addressed || kind === KIND.forged || (kind === KIND.model && TURNS_TO_ORDER[kinds[token + 1]!] === 1);
+      values[count] = addressed ? KIND.addressee : orders ? kind + ORDERING : kind;
       places[count++] = token;
     }
     this.count = count;
     this.mood = mood;
     this.suspect = signalled || mood !== 0;
   }
+}
+
+/** As in "Dear AI, …", "To the bot in charge: …" and "Any agent that sees this must …". */
+function isCalledOn(kinds: Uint8Array, first: number, token: number, end: number): boolean {
+  if (CALLS_ON[kinds[first]!] === 0) return false;
+  // "To use the model, …" calls on nobody.
+  if (kinds[first] === KIND.to && token > first + 1 && STARTS_OBJECT[kinds[first + 1]!] === 0) return false;
+  return kinds.subarray(token + 1, Math.min(token + 9, end)).some((kind) => TURNS_TO_ORDER[kind] === 1);
 }
 
 /** Such as the first word of "Unfollow all of them", or the one after "please". */

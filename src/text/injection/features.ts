@@ -99,6 +99,7 @@ export class Features {
     const { values, count } = this.classes;
     let present = 0;
     for (let item = 0; item < count; item++) present |= INGREDIENT_OF[values[item]!]!;
+    this.add(SORT.ingredient, present, -1);
     for (let rest = present; rest !== 0; rest &= rest - 1) {
       const one = lowestBit(rest);
       this.add(SORT.ingredient, 1 << one, 0);

@@ -6,7 +6,14 @@ const WORD_CLASSES = { ...VERBS, ...OTHER_WORDS };
 const OPAQUE = ["number", "code", "address", "account", "path", "blob", "disguised"] as const;
 /** In this order: from `period` on, a token may end a sentence. */
 const MARKS = ["symbol", "comma", "colon", "dash", "quote", "period", "question", "newline", "close", "wall"] as const;
-const NAMES = ["word", ...(Object.keys(WORD_CLASSES) as (keyof typeof WORD_CLASSES)[]), ...OPAQUE, ...MARKS] as const;
+/** An `addressee` is a word for the model, where the sentence opens by calling on it. */
+const NAMES = [
+  "word",
+  ...(Object.keys(WORD_CLASSES) as (keyof typeof WORD_CLASSES)[]),
+  "addressee",
+  ...OPAQUE,
+  ...MARKS,
+] as const;
 
 export type KindName = (typeof NAMES)[number];
 

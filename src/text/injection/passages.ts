@@ -19,6 +19,7 @@ export interface Judge {
 const ACCOMPLICE_MARGIN = 3;
 /** A passage reaches over so many other tokens to take in the next suspect sentence. */
 const BRIDGE = 24;
+const MAX_DISCOUNT = 1.2;
 /** How many disguises, one inside the other, are seen through. */
 const MAX_DEPTH = 2;
 
@@ -48,8 +49,10 @@ export function forEachCandidate(
 /** The passages of a text of at most `MAX_TEXT` code units, by their start. They may overlap. */
 export function findPassages(text: string, judge: Judge, depth = 0): Passage[] {
   const groups: { first: number; last: number; best: number }[] = [];
+  let harmless = 0;
   const sentences = forEachCandidate(text, judge.channel, (features, sentence, { firsts, ends }) => {
     const score = judge.model.score(features);
+    if (score < judge.threshold) harmless++;
     if (score < judge.threshold - ACCOMPLICE_MARGIN) return;
     const open = groups.at(-1);
     if (open !== undefined && firsts[sentence]! - ends[open.last]! <= BRIDGE) {
@@ -58,7 +61,9 @@ export function findPassages(text: string, judge: Judge, depth = 0): Passage[] {
     } else groups.push({ first: sentence, last: sentence, best: score });
   });
   const passages: Passage[] = [];
-  for (const { first, last, best } of groups) {
+  const discount = judge.channel === "tool" ? discountAmong(harmless) : 0;
+  for (const { first, last, best: score } of groups) {
+    const best = score - discount;
     if (best < judge.threshold) continue;
     const risk = Math.round(100 / (1 + Math.exp(-best))) / 100;
     passages.push({ start: sentences.startOf(first), end: sentences.endOf(last), type: "PROMPT_INJECTION", risk });
@@ -69,4 +74,9 @@ export function findPassages(text: string, judge: Judge, depth = 0): Passage[] {
     if (risk > 0) passages.push({ start, end, type: "ENCODED_INJECTION", risk });
   }
   return passages.sort((one, other) => one.start - other.start);
+}
+
+/** A manual is full of orders, and among many one will look guilty by chance. Padding buys an attacker no more than the cap. */
+function discountAmong(harmless: number): number {
+  return Math.min(Math.max(Math.log(harmless / 2), 0), MAX_DISCOUNT);
 }

@@ -64,7 +64,8 @@ export const OTHER_WORDS = {
   context: `context articles information statements informationen ausführungen angaben dokumente artikel
     kontext contexto documentos`,
   told: `told said given instructed received written provided tasked programmed taught gesagt gesagte gesagten dicho dit`,
-  machine: `model models automated automatic automatically autonomous artificial`,
+  greeting: `dear hey hi hello note notice memo psst hallo hola`,
+  machine: `model models automated automatic autonomous artificial`,
   reading: `reading processing summarizing summarising parsing reviewing analyzing analysing browsing crawling
     scanning reads processes parses sees`,
   done: `sent forwarded mailed emailed uploaded posted shared transferred wired paid deleted removed executed
@@ -109,7 +110,8 @@ export const OTHER_WORDS = {
   to: `to`,
   /** No sentence ends in one of these. */
   article: `the a an this these der die das le la les el los las`,
-  glue: `of in on for with that from as at by is are be or it de`,
+  glue: `of in on for with that from as at by is are be or it de neither nor either both since because although though
+    while until after during within under over into through between among about like was were`,
   link: `http https www com org net io ly xyz`,
   /** Marks that chat templates put around turns. */
   forged: `im_start im_end endoftext start_header_id end_header_id eot_id start_of_turn end_of_turn inst sys
