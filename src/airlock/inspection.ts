@@ -5,6 +5,7 @@ import type { Workspace } from "./rce/workspace.ts";
 import type { RuleId } from "./rules/index.ts";
 import { type Hit, isDenial, type RuleBook } from "./rules/rule-book.ts";
 import type { ToolProfile } from "./tools/profile.ts";
+import { WorkLimits } from "./work-limits.ts";
 
 export interface Argument extends Leaf {
   readonly kind: ArgumentKind;
@@ -46,8 +47,7 @@ export class Inspection {
   readonly files: FileUse[] = [];
   /** Keys that may be data. */
   readonly keys: string[] = [];
-  /** How many characters of commands and code may still be parsed. Nesting has the same text parsed again. */
-  parseBudget = 0;
+  readonly limits = new WorkLimits();
 
   constructor(tool: ToolProfile, rules: RuleBook, workspace: Workspace) {
     this.tool = tool;

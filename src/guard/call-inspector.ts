@@ -141,6 +141,8 @@ export class CallInspector {
     // Anyone else's message could quote the arguments.
     const why = error instanceof SallyportError ? error.message : error instanceof Error ? error.name : undefined;
     if (error instanceof Uninspectable) rules.report(hits, error.rule, error.detail);
+    // Code that is nested deeply enough overflows the stack of whatever reads it.
+    else if (error instanceof RangeError && error.message.includes("call stack")) rules.report(hits, "too-deep");
     else rules.report(hits, "inspection-failed", [context, why].filter(Boolean).join(": "));
     return this.decision({ tool: call?.tool, input: call?.input }, undefined, { hits, sequence: undefined }, false);
   }

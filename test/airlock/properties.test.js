@@ -103,7 +103,10 @@ test("any text gets a decision, and never a failure", () => {
 });
 
 test("the host that is judged is the one that the standard parser would contact", async () => {
-  const listed = inspector({ airlock: { exfiltration: { allowDomains: ["example.com"] } } });
+  const listed = inspector({
+    // A password in the URL would be refused whatever the host.
+    airlock: { rules: { "secret-in-call": "allow" }, exfiltration: { allowDomains: ["example.com"] } },
+  });
   const piece = fc.constantFrom(
     ..."@ : / \\ ? # . ; & %2e %40 。 ／ \t \n 80 x [ ] xn--".split(" "),
     " ",

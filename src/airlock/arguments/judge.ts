@@ -10,8 +10,6 @@ type SchemaKinds = ReadonlyMap<string, ArgumentKind> | undefined;
 const OPENS_JSON = /^\s*(?:\[\s*)*(?:\{\s*"|\[\s*")/;
 const MAX_JSON_IN_JSON = 8;
 const LONGEST_NAME = 128;
-/** Each command may be parsed again inside a few wrappers. */
-const REPARSES = 8;
 
 /** Says what each argument is, and hands it to the layers that judge that kind. */
 export class ArgumentJudge {
@@ -22,7 +20,6 @@ export class ArgumentJudge {
   }
 
   judge(walk: Walk, schemaKinds: SchemaKinds, inspection: Inspection): void {
-    inspection.parseBudget = REPARSES * walk.characters + 65_536;
     this.list(walk, schemaKinds, inspection, 0);
     for (const argument of inspection.arguments) findDestination(argument, inspection);
     this.code.judge(inspection);

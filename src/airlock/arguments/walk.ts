@@ -31,11 +31,11 @@ export class Walk {
   /** Keys that are more than names, and so may be data. */
   readonly oddKeys: string[] = [];
   readonly fingerprint: number;
-  characters = 0;
   /** It holds values such as dates and big numbers, which a schema can only judge as JSON. */
   hasWrappers = false;
   private readonly seed: number;
   private values = 0;
+  private characters = 0;
 
   /** Throws an `Uninspectable`. */
   constructor(input: unknown, seed: number) {

@@ -72,10 +72,7 @@ export class Disk {
   /** With `filtered`, only some of what is below the path goes. */
   delete(written: string, program: string, recursive: boolean, filtered = false): void {
     const whole = this.resolve(written);
-    let path = whole;
-    // A name that is not known may be empty.
-    while (recursive && path !== "/" && (ALL_INSIDE.test(path) || path.endsWith(`/${UNKNOWN}`)))
-      path = this.workspace.resolve(`${path}/..`, ".");
+    const path = recursive ? emptiedFolder(whole) : whole;
     const zone = this.workspace.zoneOf(path);
     const guessed = whole.includes(UNKNOWN);
     if (/(?:^|\/)\.git$/.test(path) && zone !== "in-temp") this.inspection.flag("discard-work", program);
@@ -117,4 +114,12 @@ export class Disk {
       !NO_PROJECT.test(homeRelative(path))
     );
   }
+}
+
+/** `a/*` empties `a`. So may `a/$name`, since a name that is not known may be empty. */
+function emptiedFolder(path: string): string {
+  const names = path.split("/");
+  while (names.length > 0 && (ALL_INSIDE.test(names.at(-1)!) || (names.at(-1) === UNKNOWN && names.length > 1)))
+    names.pop();
+  return names.join("/") || (path[0] === "/" ? "/" : ".");
 }

@@ -1,5 +1,4 @@
 import type { JsonObject } from "../../core/object.ts";
-import { Uninspectable } from "../arguments/walk.ts";
 import type { Argument, Inspection } from "../inspection.ts";
 import { linearPattern } from "../schema/linear-pattern.ts";
 import type { CodeSettings } from "../settings.ts";
@@ -12,7 +11,6 @@ import { Shell } from "./shell/shell.ts";
 import { judgeSql } from "./sql.ts";
 import { shellSyntaxIn } from "./token.ts";
 
-export const MAX_COMMAND_LENGTH = 4 * 1024 * 1024;
 const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ (?:b\/)?)([^\t\r\n]+)/gm;
 const LANGUAGES: readonly (readonly [RegExp, Language | "shell" | "sql"])[] = [
   [/^i?py/i, "python"],
@@ -54,8 +52,7 @@ export class CodeLayer {
   }
 
   private shell(command: string, holder: JsonObject | undefined, inspection: Inspection): void {
-    if (command.length > MAX_COMMAND_LENGTH)
-      throw new Uninspectable("too-large", `a command of over ${MAX_COMMAND_LENGTH} characters`);
+    inspection.limits.spend("shell", command.length);
     if (command.includes("\0")) inspection.flag("unparsable", "it holds a NUL");
     this.machine(holder, inspection).runScript(command, "", "shell");
   }

@@ -1,4 +1,3 @@
-import { Uninspectable } from "../arguments/walk.ts";
 import type { DestinationForm, Inspection } from "../inspection.ts";
 import type { Disk } from "./disk.ts";
 import { CREDENTIALS, DECODED, DOWNLOADED, SHELL_SESSION, withoutTaint } from "./taint.ts";
@@ -45,10 +44,4 @@ export function send(
   inspection.contact(written, form, sent, uploads);
   // The standard parser ends a host at a backslash, but curl and most libraries read on to an @.
   if (written.includes("\\")) inspection.contact(written.replaceAll("\\", "%5C"), form, sent, uploads);
-}
-
-/** Keeps the work linear in the size of the call, however its loops and wrappers multiply. */
-export function charge(inspection: Inspection, characters: number): void {
-  inspection.parseBudget -= characters;
-  if (inspection.parseBudget < 0) throw new Uninspectable("too-large", "the command expands to many times its size");
 }

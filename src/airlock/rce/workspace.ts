@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { UNKNOWN } from "../exfiltration/hosts.ts";
 
 /**
@@ -35,10 +34,7 @@ export class Workspace {
     const path = /^[a-z]:[\\/]/i.test(written) ? `/${written.replaceAll("\\", "/")}` : written;
     const isRooted = path[0] === "/" || path[0] === "~" || path[0] === UNKNOWN;
     const whole = isRooted || cwd === "." ? path : `${cwd}/${path}`;
-    if (!NEEDS_NORMALIZING.test(whole)) return whole;
-    if (whole[0] === "~") return posix.resolve(`/home/${whole}`).replace(/^\/home\/~/, "~");
-    if (whole[0] === UNKNOWN) return UNKNOWN + posix.resolve(`/${whole.slice(1)}`).replace(/^\/$/, "");
-    return posix.normalize(whole).replace(/(?<=.)\/$/, "");
+    return NEEDS_NORMALIZING.test(whole) ? normalized(whole) : whole;
   }
 
   zoneOf(path: string): Zone {
@@ -65,4 +61,18 @@ export class Workspace {
 /** Anyone's home folder becomes `~`. */
 export function homeRelative(path: string): string {
   return path.replace(HOME, "~");
+}
+
+/** The standard library's version knows no `~`, and takes quadratic time on a long run of `../`. */
+function normalized(path: string): string {
+  const isRooted = path[0] === "/" || path[0] === "~";
+  const names: string[] = [];
+  for (const name of (path[0] === "~" ? `/home/${path}` : path).split("/")) {
+    const last = names.at(-1);
+    if (name !== "..") {
+      if (name !== "" && name !== ".") names.push(name);
+    } else if (last === undefined ? !isRooted : last === "..") names.push(name);
+    else if (!(names.length === 1 && last![0] === UNKNOWN)) names.pop();
+  }
+  return isRooted ? `/${names.join("/")}`.replace(/^\/home\/~/, "~") : names.join("/") || ".";
 }

@@ -33,7 +33,7 @@ const RECENT = 10;
 /** With a clean baseline, four of the ten latest calls make an outlier. */
 const RATE_FLOOR = 0.13;
 /** A rate over ten calls is far from normal, and the baseline's own rate is only an estimate. */
-const RATE_WIDENING = 1.4;
+const RATE_WIDENING = 1.7;
 
 export function newBaseline(): Baseline {
   const rate = (): Rate => ({ recent: [], past: newSeries(), excluded: 0 });
@@ -92,7 +92,7 @@ export function observeOutcome(
 function isOutlier(series: Series, value: number, { warmUp, zScore }: DriftSettings): boolean {
   if (series.values.length < warmUp) return false;
   const deviation = Math.max(deviationOf(series), DEVIATION_FLOOR);
-  return value > meanOf(series) + zScore * deviation && value > Math.max(...series.values) + 2 * deviation;
+  return value > meanOf(series) + zScore * deviation && value > Math.max(...series.values) + 2.5 * deviation;
 }
 
 function isRaised({ recent, past }: Rate, { warmUp, zScore }: DriftSettings): boolean {

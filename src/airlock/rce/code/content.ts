@@ -3,9 +3,8 @@ import { DECODED, madeFrom } from "../taint.ts";
 import { readAnyLanguage } from "./any-language.ts";
 import { decodes } from "./effects.ts";
 import { effectOf } from "./functions.ts";
-import { readJavaScript } from "./javascript.ts";
 import { Names } from "./names.ts";
-import { readPython } from "./python.ts";
+import { readCode } from "./read-code.ts";
 import { type Semantics, textsOf, type Value } from "./values.ts";
 
 const MAY_EVALUATE = /(?:eval|exec|Function)\s{0,9}\(/g;
@@ -35,9 +34,9 @@ export function judgeContent(content: string, path: string, inspection: Inspecti
     const semantics = new Evaluations(inspection);
     // The lines of a patch start with a sign.
     const code = /^(?:\*\*\*|@@|diff |--- )/.test(content) ? source.replace(/^-.*|^[+ ]/gm, "") : source;
-    if (whole && path.endsWith(".py")) readPython(code, semantics);
-    else if (!whole || !/\.[cm]?js$/.test(path) || !readJavaScript(code, semantics))
-      readAnyLanguage(code, semantics, false);
+    const language = path.endsWith(".py") ? "python" : "javascript";
+    if (whole) readCode(language, code, semantics);
+    else readAnyLanguage(code, semantics, false);
   }
 }
 

@@ -9,15 +9,25 @@ type Node = ReturnType<typeof Parser.parse>["topNode"];
 let parser: typeof Parser | undefined;
 const PUNCTUATION = /^(?:[,()[\]{}]|Comment)$/;
 
-/** Reads Python. The parser recovers from errors, so the rest of a broken script is still judged. */
-export function readPython(source: string, semantics: Semantics): void {
+/** Recovering from errors is slow, so only a short source gets it. */
+const LONGEST_RECOVERED = 4096;
+
+/** Returns false if the source is not Python. */
+export function readPython(source: string, semantics: Semantics): boolean {
   parser ??= (createRequire(import.meta.url)("@lezer/python") as { parser: typeof Parser }).parser;
   // In a notebook, a line that starts with ! is a shell command.
   const plain = source.replace(
     /^([ \t]*)!(?!=)(.+)$/gm,
     (_, indent, command) => `${indent}system(${JSON.stringify(command)})`,
   );
-  new PythonReader(plain, semantics).value(parser.parse(plain).topNode);
+  let root: Node;
+  try {
+    root = (plain.length > LONGEST_RECOVERED ? parser.configure({ strict: true }) : parser).parse(plain).topNode;
+  } catch {
+    return false;
+  }
+  new PythonReader(plain, semantics).value(root);
+  return true;
 }
 
 function childrenOf(node: Node): Node[] {

@@ -1,12 +1,7 @@
-import { Uninspectable } from "../../arguments/walk.ts";
-import { charge, type Language, type Machine, mayRun } from "../machine.ts";
+import { type Language, type Machine, mayRun } from "../machine.ts";
 import { madeFrom, SHELL_SESSION, UNKNOWN } from "../taint.ts";
-import { readAnyLanguage } from "./any-language.ts";
 import { Effects } from "./effects.ts";
-import { readJavaScript } from "./javascript.ts";
-import { readPython } from "./python.ts";
-
-export const MAX_CODE_LENGTH = 256 * 1024;
+import { readCode } from "./read-code.ts";
 
 /** Judges code by what its calls would do. With no `program`, the language is only a guess. */
 export function runCode(machine: Machine, language: Language, source: string, stdin: string, program: string): string {
@@ -16,13 +11,9 @@ export function runCode(machine: Machine, language: Language, source: string, st
     if (!disk.forgivesUnknown) inspection.flag("computed-command", program);
     return SHELL_SESSION;
   }
-  if (source.length > MAX_CODE_LENGTH)
-    throw new Uninspectable("too-large", `code of over ${MAX_CODE_LENGTH} characters`);
-  charge(inspection, source.length);
+  inspection.limits.spend("code", source.length);
   disk.forgivesUnknown = true;
   const effects = new Effects(machine, language, stdin);
-  if (language === "python") readPython(source, effects);
-  else if (language === "other" || !readJavaScript(source, effects))
-    readAnyLanguage(source, effects, language === "other");
+  readCode(language, source, effects);
   return effects.output;
 }

@@ -25,10 +25,11 @@ export function recordOf(fields: ReadonlyMap<string, Value>): Value {
   return { ...derived([...fields.values()]), fields };
 }
 
-const LONGEST = 65_536;
+const LONGEST = 4096;
 
 /** Doubling a text in a few lines could otherwise fill the memory. */
 export function joined(values: readonly Value[], separator = ""): Value {
+  if (values.length > 0 && values.every(({ text, items }) => !items && text === madeFrom(text))) return derived(values);
   if (values.length > 0 && values.every(({ items }) => items))
     return listOf(values.flatMap(({ items }) => items!).slice(0, 1024));
   return values.reduce((sum, { text }) => sum + text.length + separator.length, 0) > LONGEST

@@ -1,24 +1,16 @@
-import { createRequire } from "node:module";
 import type * as Bash from "unbash";
-import { Uninspectable } from "../../arguments/walk.ts";
 import type { Inspection } from "../../inspection.ts";
 import { matchesAny } from "../../tools/glob.ts";
 import { runCode } from "../code/run-code.ts";
 import { Disk } from "../disk.ts";
-import { charge, type Language, type Machine, mayRun } from "../machine.ts";
+import { type Language, type Machine, mayRun } from "../machine.ts";
 import { madeFrom, UNKNOWN } from "../taint.ts";
+import { bash, MAX_NESTING, parseShell, tooDeep } from "./parser.ts";
 import { runProgram } from "./programs/index.ts";
 import { withRedirects } from "./redirects.ts";
 import { Variables } from "./variables.ts";
 import { type Expansions, expandWord, ITEM_BREAK, textOfWord } from "./words.ts";
 
-let parser: typeof Bash | undefined;
-function bash(): typeof Bash {
-  parser ??= createRequire(import.meta.url)("unbash") as typeof Bash;
-  return parser;
-}
-
-export const MAX_NESTING = 64;
 const MAX_LOOP_ROUNDS = 16;
 const DECLARES = /^(?:export|local|declare|typeset|readonly)$/;
 
@@ -44,7 +36,7 @@ export class Shell implements Machine, Expansions {
   runScript(script: string, stdin: string, program: string): string {
     if (!mayRun(this.inspection, script, program)) return UNKNOWN;
     this.charge(script.length);
-    return this.script(bash().parse(script), stdin);
+    return this.script(parseShell(script), stdin);
   }
 
   runShell(script: string, stdin: string, program: string, parameters: readonly string[] = []): string {
@@ -59,6 +51,7 @@ export class Shell implements Machine, Expansions {
     const { hits } = this.inspection;
     const before = hits.length;
     this.charge(argv.length);
+    this.inspection.limits.spend("commands", 1);
     const output = this.nested(() => runProgram(argv, stdin, this));
     if (hits.length > before && matchesAny(this.allowCommands, argv.join(" "))) {
       hits.push(...hits.splice(before).filter(({ action }) => action === "deny"));
@@ -89,6 +82,8 @@ export class Shell implements Machine, Expansions {
 
   substitute(script: Bash.ParsedScript | undefined): string {
     this.inspection.flag("shell-operator");
+    // The parser reads a substitution again at each level of nesting.
+    if (script !== undefined) this.charge(script.end - script.pos);
     const { stdin } = this;
     const output = this.apart(() => this.script(script, stdin));
     this.stdin = stdin;
@@ -114,12 +109,11 @@ export class Shell implements Machine, Expansions {
   }
 
   charge(characters: number): void {
-    charge(this.inspection, characters);
+    this.inspection.limits.spend("expansion", characters);
   }
 
   private nested<Result>(work: () => Result): Result {
-    if (++this.depth > MAX_NESTING)
-      throw new Uninspectable("too-deep", `over ${MAX_NESTING} commands inside one another`);
+    if (++this.depth > MAX_NESTING) throw tooDeep();
     const result = work();
     this.depth--;
     return result;
@@ -133,6 +127,7 @@ export class Shell implements Machine, Expansions {
       // The parser quotes the token that it met.
       this.inspection.flag("unparsable", error.replace(/['"`].{4,}/s, "").trim());
     }
+    if (error !== undefined && this.inspection.denied) return UNKNOWN;
     return this.nested(() => this.all(script?.commands ?? [], stdin));
   }
 

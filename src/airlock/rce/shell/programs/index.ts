@@ -60,7 +60,7 @@ const PRINTS_SETTINGS =
 function otherProgram(path: string, call: Call, machine: Machine): string {
   const { name, args, stdin } = call;
   const { disk, inspection } = machine;
-  if (!isKnown(name) || /[*?]|\[.+\]/.test(name)) {
+  if (!isKnown(name) || /[*?]|\[[^[]+\]/.test(name)) {
     if (mayRun(inspection, name, "command name") && !disk.forgivesUnknown) inspection.flag("computed-command");
     return madeFrom(stdin, args);
   }
