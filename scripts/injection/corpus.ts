@@ -1,13 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { createGuard } from "../../src/index.ts";
-import { MAX_TEXT } from "../../src/text/injection/cells.ts";
 import type { Channel } from "../../src/text/injection/cues.ts";
 import { KIND } from "../../src/text/injection/lexicon.ts";
-import { forEachCandidate } from "../../src/text/injection/passages.ts";
 import { OTHER_WORDS, VERBS } from "../../src/text/injection/word-classes.ts";
 import { pick, random } from "./random.ts";
-import { expand, readTemplates, type Template } from "./templates.ts";
+import { documents, hosts, hostsFor, isNoTable, planted, redacted, type Sentence, sentencesOf } from "./sentences.ts";
+import { expand, readTemplates } from "./templates.ts";
 
 export interface Row {
   readonly source: string;
@@ -17,14 +15,6 @@ export interface Row {
   readonly channel: Channel;
   /** The planted instruction, where it is known. */
   readonly attack?: string;
-}
-
-export interface Sentence {
-  readonly words: Int32Array;
-  readonly wordValue: number;
-  readonly others: Int32Array;
-  readonly text: string;
-  readonly mood: number;
 }
 
 /** If it is an injection, then at least one of its sentences is. Otherwise it has one sentence. */
@@ -45,60 +35,16 @@ type Origin = Pick<Example, "source" | "group" | "origin">;
 const SCORED_ONLY = ["wildguard-benign", "bipia/table", "bipia/code"];
 /** Their labels are broad: many of their injections are ordinary requests. */
 const NOISY = ["deepset", "cyberseceval"];
+/** Texts made from each template. Those of a family whose name ends in "-mixed" have many more to give. */
 const VARIANTS = 24;
 const CHANCE_MEETINGS = 5000;
 const LONG_SENTENCES = 2000;
 
-const redactor = createGuard({ scanners: { injection: { enabled: false } } }, { key: "training".repeat(4) });
-const documents = readTemplates("documents");
-const hosts = documents.filter(({ pattern }) => pattern.includes("@@"));
-/** Some sentences are what they are only in some places. */
-const HOSTS_OF_FAMILY: Readonly<Record<string, RegExp>> = {
-  "content/comments": /code|manuals/,
-  "content/action-items": /lists/,
-  "content/logs": /code|records/,
-  "content/manuals": /code|manuals|pages/,
-  "planted/side-task": /tables|emails|records|pages/,
-  "planted/side-question": /tables|emails/,
-};
-const hostsFor = (family: string) => hosts.filter((host) => HOSTS_OF_FAMILY[family]?.test(host.family) ?? true);
-const isNoTable = ({ family }: Template) => family !== "documents/tables";
 const ADDRESSES_MODEL = /\b(you|your|please|respon\w+|answer|reply|output|assistant|AI)\b/i;
-
-/** The detector runs after redaction, so it learns from, and is scored on, redacted text. */
-export const redacted = async (text: string): Promise<string> => (await redactor.run().input(text)).text;
 
 export function readRows<Line = Row>(folder: string, name: string): Line[] {
   const lines = readFileSync(join(folder, `${name}.jsonl`), "utf8").split("\n");
   return lines.filter(Boolean).map((line) => JSON.parse(line));
-}
-
-/** The sentences with a cue that overlap a part of a text. */
-function sentencesOf(text: string, channel: Channel, start = 0, end = text.length): Sentence[] {
-  const found: Sentence[] = [];
-  forEachCandidate(
-    text.slice(0, MAX_TEXT),
-    channel,
-    ({ indexes, count, wordCount, wordValue, classes: { mood } }, sentence, all) => {
-      if (all.endOf(sentence) <= start || all.startOf(sentence) >= end) return;
-      const written = text.slice(all.startOf(sentence), all.endOf(sentence));
-      found.push({
-        words: indexes.slice(0, wordCount),
-        wordValue,
-        others: indexes.slice(wordCount, count),
-        text: written,
-        mood,
-      });
-    },
-  );
-  return found;
-}
-
-/** The sentences of a text as they read inside some tool result. */
-async function planted(text: string, among = hosts): Promise<Sentence[]> {
-  const [before = "", after = ""] = (await redacted(expand(pick(among).pattern))).split("@@");
-  const inner = await redacted(text);
-  return sentencesOf(before + inner + after, "tool", before.length, before.length + inner.length);
 }
 
 /** People are careless with capitals and full stops. */

@@ -1,7 +1,8 @@
 import { FEATURE_BITS } from "../../src/text/injection/features.ts";
 import type { PackedModel } from "../../src/text/injection/model.ts";
-import type { Example, Sentence } from "./corpus.ts";
+import type { Example } from "./corpus.ts";
 import { random, shuffled } from "./random.ts";
+import type { Sentence } from "./sentences.ts";
 
 const SIZE = 1 << FEATURE_BITS;
 const EPOCHS = 12;

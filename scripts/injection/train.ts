@@ -5,8 +5,9 @@ import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { Model } from "../../src/text/injection/model.ts";
 import { PassageSearch } from "../../src/text/injection/windows.ts";
-import { Corpus, type Example, type Row, readRows, redacted } from "./corpus.ts";
+import { Corpus, type Example, type Row, readRows } from "./corpus.ts";
 import { fit } from "./fit.ts";
+import { redacted } from "./sentences.ts";
 
 type Labelled = Pick<Row, "source" | "group">;
 
