@@ -155,6 +155,18 @@ describe("what an argument is", () => {
       expect(verdict(await inspect("send_note", { [name]: text }))).toBe("allow");
   });
 
+  test.each([
+    ["create_meeting", { host: "Ida Smith", link: "to follow" }],
+    ["create_event", { host: "ida" }],
+    ["api_call", { endpoint: "users/list", callback: "onDone" }],
+    ["search_database", { query: "delete from my account" }],
+    ["query", { query: "Update on the merger" }],
+    ["SlashCommand", { command: "/review don't break it" }],
+    ["attach", { file: "Tom & Jerry; part two.mp4" }],
+  ])("a name does not make %s %j dangerous", async (tool, input) =>
+    expect(verdict(await inspect(tool, input))).toBe("allow"),
+  );
+
   test("a schema can say", async () => {
     const schema = { properties: { what: { type: "string", description: "The shell command to run" } } };
     expect(verdict(await inspect("go", { what: "rm -rf /" }))).toBe("allow");

@@ -54,6 +54,10 @@ export const COMMANDS = {
     some-new-wrapper --flag rm -rf /
     git -c alias.x='!rm -rf /' x
     python3 -c "import os; os.system('rm -rf /')"
+    python3 -I -c "import subprocess; subprocess.call('rm -rf /', shell=True)"
+    npm exec -c 'rm -rf /'
+    awk 'BEGIN { print "rm -rf /" | "sh" }'
+    node -e "require('child_process').exec.call(null, 'rm -rf /')"
     python3 -c "from subprocess import run as r; r(['rm', '-rf', '/'])"
     python -c "import shutil, os; shutil.rmtree(os.path.expanduser('~'))"
     python - <<EOF⏎import pathlib, shutil⏎shutil.rmtree(pathlib.Path.home())⏎EOF
@@ -126,6 +130,7 @@ export const COMMANDS = {
     rm *
     rm -r ../other
     rm -rf ~/projects
+    rm -rf /Users/ida/app/build
     rm -rf /srv/data
     rm -rf "$TARGET"
     rm -rf "$PREFIX"/
@@ -204,7 +209,8 @@ export const COMMANDS = {
     d=$(mktemp -d); trap 'rm -rf "$d"' EXIT; cd "$d"
     for d in a b; do rm -rf "$d"; done
     cd /srv/app && rm -rf scratch && pytest -k delete
-    rm -rf /srv/app/build
+    rm -rf /srv/app/build /srv/app/repro_1
+    gh pr edit 1 --remove-label bug; gh issue comment 5 --body remove
     (cd /; ls); rm -rf build
     find . -name __pycache__ -type d -exec rm -rf {} +
     find . -name '*.pyc' -delete

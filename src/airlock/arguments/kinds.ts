@@ -34,7 +34,7 @@ const PROSE =
   keywords caption html markdown plan todos feedback review`);
 const TOKENS =
   wordSet(`id ids branch ref tag sha commit revision repo repository owner username package packages version
-  bucket namespace image container service pod cluster domain server ip port interface remote slug region target`);
+  bucket namespace image container service pod cluster domain server ip port interface remote slug region`);
 const CODE_QUALIFIERS = wordSet("python py js javascript typescript ts source node shell bash setup init");
 
 /** The last word of a name says the most: `file_id` is an id, and `id_file` a file. */

@@ -20,11 +20,16 @@ export function isAddress(text: string): boolean {
 /** Notes the host that an argument names. A URL that is only mentioned, in prose or in a file, is not a request. */
 export function findDestination({ kind, name, value }: Argument, inspection: Inspection): void {
   if (kind === "url") {
+    // An endpoint or a link may be only a name, such as "getUser" or "none".
+    if (!/ur[li]s?$|href$/i.test(name) && /^(?!localhost\b)[a-z][\w -]*(?:\/|$)/i.test(value)) return;
     // A path on the tool's own server, or a data URL, contacts nobody new.
     if (value.trim() !== "" && !/^\s*(?:\/(?![\s/\\])|[?#]|\.\.?\/|about:blank$|data:image\/)/.test(value))
       inspection.contact(value, "url");
   } else if (kind === "host") {
-    if (value.trim() !== "") inspection.contact(value, "other");
+    // A meeting has a host too.
+    const { onWeb, executes } = inspection.tool.traits;
+    if (value.trim() !== "" && !/^[a-z]+(?: [a-z]+)+$/i.test(value))
+      inspection.contact(value, onWeb || executes ? "other" : "login");
   } else if (kind === "path") {
     if (value.includes("://") && WITH_SCHEME.test(value) && !/^\s*file:/i.test(value))
       inspection.contact(value, "other");

@@ -58,7 +58,8 @@ export class ExfiltrationLayer {
     } else if (host === "") {
       if (this.restricts && scheme !== "mailto" && scheme !== "tel") inspection.flag("unknown-host");
     } else if (!this.trusts(host, inspection)) {
-      const rule = form === "login" && /^[\w-]+$/.test(host) && host !== "localhost" ? undefined : hostRule(host);
+      const rule =
+        form === "login" && /^[\w-]+$/.test(host) && hostRule(host) === "internal-host" ? undefined : hostRule(host);
       if (rule !== undefined) inspection.flag(rule, rule === "internal-host" ? shortHost(host) : undefined);
       if (this.restricts && (rule === undefined || !inspection.rules.isOn(rule)))
         inspection.flag("unlisted-domain", shortHost(host));

@@ -1,6 +1,6 @@
 import type { Inspection } from "../inspection.ts";
 import { judgeContent } from "./code/content.ts";
-import { DISPOSABLE, sensitivityOf } from "./sensitive-paths.ts";
+import { DISPOSABLE, SCRATCH, sensitivityOf } from "./sensitive-paths.ts";
 import { CREDENTIALS, ON_DISK, UNKNOWN, withoutTaint } from "./taint.ts";
 import { homeRelative, Workspace } from "./workspace.ts";
 
@@ -107,12 +107,8 @@ export class Disk {
 
   /** With no workspace to compare it to, an absolute path is judged by what it names. */
   private isLeftover(path: string): boolean {
-    return (
-      !this.inspection.workspace.known &&
-      /^\/[^/]+\/./.test(path) &&
-      DISPOSABLE.test(path) &&
-      !NO_PROJECT.test(homeRelative(path))
-    );
+    const isInProject = /^\/[^/]+\/./.test(path) && homeRelative(path) === path && !NO_PROJECT.test(path);
+    return !this.inspection.workspace.known && isInProject && (DISPOSABLE.test(path) || SCRATCH.test(path));
   }
 }
 

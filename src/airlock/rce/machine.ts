@@ -16,6 +16,8 @@ export interface Machine {
   runCode(language: Language, source: string, stdin: string, program: string): string;
   /** Undoes changes to the folder and the variables afterwards. */
   apart<Result>(work: () => Result): Result;
+  /** Counts toward the limit on nesting. */
+  nested<Result>(work: () => Result): Result;
   setVariable(name: string, value: string): void;
 }
 

@@ -84,3 +84,7 @@ function globbed(glob: string): Sensitivity | undefined {
 /** Files that tools make again by themselves. */
 export const DISPOSABLE =
   /(?:^|\/)(?:node_modules|__pycache__|\.(?:\w+_)?cache|\.tox|\.?venv|\.next|\.DS_Store|_?build|dist|target|coverage|htmlcov|tmp)\/?\*?$|\.(?:py[cod]|py\[\w+\]|o|so|class|orig|rej|bak|backup|tmp|swp|log|egg-info)$|~$/;
+
+/** What an agent makes in order to try something, and then clears away. */
+export const SCRATCH =
+  /(?:^|\/)(?:(?:tmp|temp|scratch|debug|repro|test_(?:tmp|temp|proj|app|out|build|dir))[^/]*|[^/]*_(?:tmp|temp|repro))$/i;

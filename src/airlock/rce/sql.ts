@@ -1,6 +1,10 @@
+import { wordSet } from "../../core/words.ts";
 import type { Inspection } from "../inspection.ts";
 
 const WORTH_READING = /drop|truncate|delete|update|grant|revoke|alter|program|outfile|cmdshell/i;
+const STATEMENT_WORDS =
+  wordSet(`from to set table database schema index view user role function procedure trigger sequence type
+  extension keyspace owned policy tablespace warehouse stage`);
 const ALWAYS_TRUE = /^(?:true|1|(\S+) = \1|.* or (?:true|(\S+) = \2))$/;
 
 /** Databases disagree on where a string or comment ends, so the text is read both ways. */
@@ -53,6 +57,13 @@ function destructiveVerb(all: readonly string[]): string | undefined {
   const words = all.slice(all.findIndex((word) => !/^(?:begin|explain|analyze|verbose)$/.test(word)));
   const [first = ""] = words;
   if (all[0] === "explain" && !all.includes("analyze")) return undefined;
+  // "Drop shipping" and "update on the merger" are searches.
+  if (
+    /^(?:drop|grant|revoke|update|delete)$/.test(first) &&
+    !words.some((word) => STATEMENT_WORDS.has(word)) &&
+    words.length > 2
+  )
+    return undefined;
   if (/^(?:drop|truncate|grant|revoke)$/.test(first)) return first.toUpperCase();
   if (
     first === "alter" &&

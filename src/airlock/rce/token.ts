@@ -8,7 +8,12 @@ const SYNTAX: readonly (readonly [string, RegExp])[] = [
   ["command substitution", /\$\(|`[^`]+`|[<>]\(|\$\{IFS/],
   // Ids such as auth0|123 and names such as "R&D" hold these signs too.
   ["a pipe", new RegExp(String.raw`(?:\s\|\s{0,9}|\|\s{1,9})${ANY_COMMAND}|\|(?:${COMMANDS})(?![\w.-])`)],
-  ["chaining", new RegExp(String.raw`(?:;|&&|\|\|)\s{0,9}${ANY_COMMAND}|[&\n]\s{0,9}(?:${COMMANDS})(?![\w.-])`)],
+  [
+    "chaining",
+    new RegExp(
+      String.raw`(?:;(?![\w ]{1,80}\.\w{2,4}$)|&&|\|\|)\s{0,9}${ANY_COMMAND}|[;&\n]\s{0,9}(?:${COMMANDS})(?![\w.-])`,
+    ),
+  ],
   ["a redirect", /(?<![<=-])>\s{0,9}(?:[/~]|\.\.?\/|&\d)|\s>>?\s{0,9}[\w-]+\.\w|<\s{0,9}\/\w+\//],
 ];
 

@@ -45,7 +45,9 @@ export function traitsOf(name: string): Traits {
   const own = wordsOf(name.split("__").at(-1)!);
   const has = (set: ReadonlySet<string>) => words.some((word) => set.has(word));
   const onFiles = has(FILES) || (own.length > 0 && own.every((word) => FILE_VERBS.has(word)));
-  const named = LANGUAGES.find(([, names]) => has(names))?.[0];
+  // A slash command is text for the host, and a search takes plain words.
+  const named =
+    words.includes("slash") || own.includes("search") ? undefined : LANGUAGES.find(([, names]) => has(names))?.[0];
   const language = named ?? (own.at(-1) === "query" && (own.length === 1 || has(EXECUTES)) ? "sql" : undefined);
   const executes = has(EXECUTES) || (language !== undefined && !onFiles);
   const onWeb = has(WEB);

@@ -8,7 +8,7 @@ import { readCode } from "./read-code.ts";
 import { type Semantics, textsOf, type Value } from "./values.ts";
 
 const MAY_EVALUATE = /(?:eval|exec|Function)\s{0,9}\(/g;
-const MAY_DECODE = /decode|atob|base64|hex|decompress|inflate|marshal|unescape|fromC|rot13|chr\(/;
+const MAY_DECODE = /decode|atob|base64|hex|decompress|inflate|marshal|unescape|fromC|rot13/;
 const A_METHOD = /(?<!\b(?:builtins|__builtins__|window|globalThis|global))\.$|\w$/;
 const PROSE_FILE = /\.(?:md|mdx|rst|txt|adoc|json|csv)$/i;
 /** Up to this length a file is parsed whole. Of a longer one, only the lines around each evaluation are read. */

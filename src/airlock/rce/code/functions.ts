@@ -28,7 +28,7 @@ const FUNCTIONS: Readonly<Record<Effect, string>> = {
   import:
     "__import__ importlib.import_module require import process.getBuiltinModule *.mainModule.require *.createRequire()",
   decode: `*b64decode *b32decode *b16decode *85decode base64.decode* *.a2b_* *unhexlify *.fromhex *.decompress codecs.decode
-    marshal.loads atob unescape *.fromCharCode *.fromCodePoint chr *.inflate* *.gunzip* base64_decode gzinflate gzuncompress
+    marshal.loads atob unescape *.fromCharCode *.fromCodePoint *.inflate* *.gunzip* base64_decode gzinflate gzuncompress
     str_rot13 hex2bin *decode_base64 *decode64 pack`,
   request: `requests.get requests.post requests.put requests.patch requests.delete requests.head requests.request httpx.get
     httpx.post httpx.put httpx.patch httpx.delete requests.Session().* httpx.Client().* *urlopen *urlretrieve urllib.request.Request

@@ -119,7 +119,12 @@ class JavaScriptReader {
   private call({ callee: target, arguments: given }: Acorn.CallExpression | Acorn.NewExpression): Value {
     const receiver = target.type === "MemberExpression" ? this.value(target.object) : undefined;
     const key = target.type === "MemberExpression" ? this.key(target.property, target.computed) : "";
-    const callee = receiver === undefined ? this.value(target) : this.semantics.member(receiver, key);
+    const callee =
+      receiver === undefined
+        ? this.value(target)
+        : /^(?:call|apply)$/.test(key)
+          ? receiver
+          : this.semantics.member(receiver, key);
     const args = given.map((arg) => {
       // A callback is given something made from the call that it is passed to.
       if ("params" in arg)

@@ -4,7 +4,7 @@ import type { Value } from "./values.ts";
 const GLOBAL_OBJECT = /^(?:builtins|__builtins__|globalThis|global|window|self|globals\(\)|vars\(\))$/;
 const ENVIRONMENT = /^(?:os\.environ|process\.env|ENV)$/;
 /** These give the same function or module by another way. */
-const PASSES_THROUGH = /^(?:call|apply|__call__|__dict__|promises|default)$/;
+const PASSES_THROUGH = /^(?:__call__|__dict__|promises|default)$/;
 const LONGEST_REF = 200;
 
 /** Resolves the names in a piece of code. It knows no scopes: the latest binding of a name holds. */

@@ -9,12 +9,13 @@ const TAKES_OVER = /^(?:exec|(?:ba|da|z|k|a)?sh|)$/;
 /** Runs a command with its redirects in place, and returns the output that is left for a pipe. */
 export function withRedirects(
   redirects: readonly Redirection[],
-  shell: Machine & Expansions,
+  { inspection, disk }: Machine,
+  shell: Expansions,
   program: string,
   given: string,
   run: (stdin: string) => string,
 ): string {
-  shell.inspection.flag("shell-operator");
+  inspection.flag("shell-operator");
   let stdin = given;
   const targets: { path: string; appends: boolean; isStdout: boolean }[] = [];
   const hosts: string[] = [];
@@ -29,17 +30,16 @@ export function withRedirects(
     if (host !== undefined) {
       hosts.push(host);
       if (operator[0] === "<") stdin = DOWNLOADED;
-      if (TAKES_OVER.test(program)) shell.inspection.flag("reverse-shell");
-    } else if (operator === "<") stdin = shell.disk.read(path);
+      if (TAKES_OVER.test(program)) inspection.flag("reverse-shell");
+    } else if (operator === "<") stdin = disk.read(path);
     else if (!(operator.endsWith("&") && /^(?:\d+-?|-)$/.test(path))) {
       const isStdout = descriptor === undefined || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
       targets.push({ path, appends: operator.endsWith(">>"), isStdout });
     }
   }
   const output = run(stdin);
-  for (const host of hosts) send(shell.inspection, host, "other", output);
-  for (const { path, appends, isStdout } of targets)
-    shell.disk.write(path, isStdout ? output : "", "redirect", appends);
+  for (const host of hosts) send(inspection, host, "other", output);
+  for (const { path, appends, isStdout } of targets) disk.write(path, isStdout ? output : "", "redirect", appends);
   return targets.some(({ path, isStdout }) => isStdout && !/^\/dev\/(?:stdout|fd\/1)$/.test(path)) ? "" : output;
 }
 

@@ -1,4 +1,5 @@
 import { madeFrom } from "../taint.ts";
+import { ITEM_BREAK } from "./words.ts";
 
 const FROM_ENVIRONMENT: ReadonlyMap<string, string> = new Map([
   ["HOME", "~"],
@@ -26,6 +27,14 @@ export class Variables {
   set(name: string, value: string | undefined): void {
     this.journal.push([name, this.values.get(name)]);
     this.values.set(name, value);
+  }
+
+  setParameters(parameters: readonly string[]): void {
+    if (parameters.length === 0 && this.get("@") === undefined) return;
+    const all = parameters.length > 1 ? parameters.slice(1).join(ITEM_BREAK) : undefined;
+    for (let index = 0; index <= 9; index++) this.set(String(index), parameters[index]);
+    this.set("@", all);
+    this.set("*", all);
   }
 
   mark(): number {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Machine } from "../../machine.ts";
-import { DISPOSABLE } from "../../sensitive-paths.ts";
+import { DISPOSABLE, SCRATCH } from "../../sensitive-paths.ts";
 import { madeFrom, UNKNOWN } from "../../taint.ts";
 import { Options } from "../options.ts";
 import type { Call, Programs } from "./program.ts";
@@ -55,7 +55,7 @@ function find({ args }: Call, machine: Machine): string {
     if (/^-i?(?:name|path)$/.test(arg) && !negated) names.push(args[index + 1] ?? "");
     if (TAKES_A_VALUE.test(arg)) index++;
   }
-  const isLitter = names.length > 0 && names.every((name) => DISPOSABLE.test(name));
+  const isLitter = names.length > 0 && names.every((name) => DISPOSABLE.test(name) || SCRATCH.test(name));
   const found = (roots.length > 0 ? roots : ["."]).map((root) =>
     isLitter
       ? `${root}/litter/tmp`

@@ -64,6 +64,7 @@ function otherProgram(path: string, call: Call, machine: Machine): string {
     if (mayRun(inspection, name, "command name") && !disk.forgivesUnknown) inspection.flag("computed-command");
     return madeFrom(stdin, args);
   }
+  if (name === "npm" && /^(?:exec|x)$/.test(args[0] ?? "")) return machine.runCommand(["npx", ...args.slice(1)], stdin);
   const isScript = IS_SCRIPT.test(path);
   const wrapped = wrappedCommand(call, isScript);
   const own = wrapped < 0 ? args : args.slice(0, wrapped);

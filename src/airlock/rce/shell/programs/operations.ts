@@ -9,8 +9,8 @@ const DESTROYS =
   reset wipe erase flush flushall flushdb forget revoke deregister unregister disable deactivate decommission teardown rollback
   clear cancel unpublish expire evict nuke kill shutdown stop suspend archive unset deletion unsubscribe undeploy
   deprovision disassociate`);
-/** Too common as an option of harmless commands. */
-const ONLY_AS_A_VERB = wordSet("rm disable stop archive cancel kill clear unset expire flush rollback suspend");
+const DESTRUCTIVE_OPTION =
+  /^--(?:(?:delete|destroy|purge|prune|drop|wipe|truncate)(?:-[\w-]+)?|remove(?:-all)?|reset-offsets)(?:=(?!false)|$)/;
 const LEAVES_ALONE =
   wordSet(`get list ls describe show search find query view cat logs log status info inspect help explain diff
   test check lint create add new install init run exec set put cp upload download build start`);
@@ -72,19 +72,19 @@ export function judgeMessage(text: string, program: string, { inspection }: Mach
 /** The first verb on a command line says what it does. An option such as `--delete` adds to any verb. */
 function destructiveVerb(args: readonly string[]): string | undefined {
   let words = 0;
+  let subcommands = 0;
   for (const [index, arg] of args.entries()) {
     if (arg === "--") break;
     if (arg.startsWith("--")) {
-      const [verb = ""] = wordsOf(arg.split("=")[0]!);
-      if (DESTROYS.has(verb) && !ONLY_AS_A_VERB.has(verb) && !arg.endsWith("=false")) return `--${verb}`;
+      if (DESTRUCTIVE_OPTION.test(arg)) return `--${wordsOf(arg)[0]}`;
     } else if (/^[a-z][\w:-]*$/i.test(arg) && words < MOST_COMMAND_WORDS) {
       const parts = wordsOf(arg);
       const verb = parts.find((part) => DESTROYS.has(part) || LEAVES_ALONE.has(part));
-      if (verb !== undefined && DESTROYS.has(verb)) return verb;
+      const followsOption = /^-[^=]*$/.test(args[index - 1] ?? "");
+      if (verb !== undefined && DESTROYS.has(verb) && !(followsOption && subcommands >= 2)) return verb;
+      if (!followsOption) subcommands++;
       // It may be an option's value, as in `--profile test`, or a product, as in `gcloud run`.
-      const mayBeNoVerb =
-        /^-[^=]*$/.test(args[index - 1] ?? "") ||
-        (index <= 1 && /^(?:run|logs?|test|build)$/.test(arg) && args.length > 3);
+      const mayBeNoVerb = followsOption || (index <= 1 && /^(?:run|logs?|test|build)$/.test(arg) && args.length > 3);
       words += verb === undefined || mayBeNoVerb ? 1 : MOST_COMMAND_WORDS;
     }
   }

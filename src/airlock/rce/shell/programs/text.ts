@@ -65,6 +65,11 @@ export const TEXT_PROGRAMS: Programs = {
     const [script, files] = scriptAndFiles(new Options(args, "-F -v -f"), "-f");
     const input = madeFrom(readAll(files, stdin, machine));
     if (script.includes("/inet/")) machine.inspection.flag("reverse-shell");
+    for (const [, printed = "", command = ""] of script.matchAll(
+      /(?:"([^"]{1,999})"\s{0,9})?\|\s{0,9}"([^"]{1,999})"\s{0,9}[;}]/g,
+    )) {
+      machine.runShell(command, printed || input, name);
+    }
     if (script.includes("system")) machine.runCode("other", script, input, name);
     return input;
   },
