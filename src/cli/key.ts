@@ -1,18 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { MIN_KEY_LENGTH } from "../text/vault/placeholder.ts";
+import { stateFolder } from "./state-folder.ts";
 import { CommandError, causeOf } from "./status.ts";
 
-export function stateFolder(): string {
-  const { SALLYPORT_HOME, XDG_STATE_HOME, LOCALAPPDATA } = process.env;
-  const platformDefault =
-    process.platform === "darwin"
-      ? join(homedir(), "Library", "Application Support")
-      : join(homedir(), ".local", "state");
-  return SALLYPORT_HOME || join(XDG_STATE_HOME || LOCALAPPDATA || platformDefault, "sallyport");
-}
+export { stateFolder };
 
 /** The key that keeps placeholders the same from one start to the next. */
 export function installationKey(): string {

@@ -1,5 +1,4 @@
-#!/usr/bin/env node
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { causeOf, complain, DONE, FAILED } from "./status.ts";
 
@@ -8,14 +7,11 @@ const program = new Command("sallyport")
   .version(manifest.version)
   .exitOverride();
 
-function command(name: string, description: string): Command {
+function command(name: string, description: string, fallback = "./sallyport.yaml if it exists"): Command {
   return program
     .command(name)
     .description(description)
-    .option(
-      "--policy <file-or-preset>",
-      "a YAML file, or default, coding-agent or strict (default: ./sallyport.yaml if it exists)",
-    )
+    .option("--policy <file-or-preset>", `a YAML file, or default, coding-agent or strict (default: ${fallback})`)
     .option("--shadow", "report what would be blocked, and let it through; still redacts");
 }
 
@@ -46,6 +42,44 @@ command("replay", "Say what a policy would have done with recorded conversations
   .option("--jsonl", "print lines of {id, calls} in place of a summary")
   .action(async (files, flags) => {
     process.exitCode = await (await import("./replay.ts")).replay(files, flags);
+  });
+
+const PERSONAL_DATA = ["--personal-data", "mask personal data too, and not only secrets"] as const;
+
+command("mcp", "Guard an MCP server, and serve it on standard input and output")
+  .argument("[command...]", "after --, the command that starts the server")
+  .option("--url <url>", "the address of a Streamable HTTP server, in place of a command")
+  .option("--header <line...>", '"Name: value" to send it; a variable in braces after $ comes from the environment')
+  .option("--name <name>", "the name to keep its pins under (default: made from the command or URL)")
+  .option(...PERSONAL_DATA)
+  .action(async (words, flags) => (await import("./mcp.ts")).mcp(words, flags));
+
+command("pins", "Show the MCP tools that are held because their definitions changed")
+  .action(async (flags) => {
+    process.exitCode = await (await import("./pins.ts")).listPins(flags);
+  })
+  .command("accept <server> [tools...]")
+  .description("Pin the held definitions: of these tools, or of all")
+  .action(async function (this: Command, server, tools) {
+    process.exitCode = await (await import("./pins.ts")).acceptPins(server, tools, this.optsWithGlobals());
+  });
+
+command("hook", "Judge one event of a coding agent, or install the hook that does", "coding-agent")
+  .argument("<host>", "claude-code, codex or cursor")
+  .addOption(new Option("--install", "add the hook to the host's settings for this project").conflicts("uninstall"))
+  .option("--uninstall", "take it out of them")
+  .option("--user", "with either: your own settings, for every project")
+  .option(...PERSONAL_DATA)
+  .action(async (host, flags) => {
+    if (!flags.install && !flags.uninstall) process.exit(await (await import("./hook.ts")).hook(host, flags));
+    process.exitCode = await (await import("./install-hook.ts")).installHook(host, flags);
+  });
+
+command("launch", "Run a coding agent behind a gateway of its own, and Claude Code behind the hook too", "coding-agent")
+  .argument("<command...>", "after --, the agent and its arguments")
+  .option("--upstream <url>", "the base URL of the model's API (default: the policy's, or each format's provider)")
+  .action(async (words, flags) => {
+    process.exitCode = await (await import("./launch.ts")).launch(words, flags);
   });
 
 const keys = program.command("keys").description("Manage the gateway's keys in the policy file");

@@ -12,6 +12,8 @@ export interface RequestOptions {
   readonly mode?: "enforce" | "shadow";
   /** Signed reasoning is masked too, since the model that wrote it may have seen originals. */
   readonly masksSigned?: boolean;
+  /** What an error calls the whole. */
+  readonly owner?: string;
 }
 
 interface StepSlot extends Slot {
@@ -29,12 +31,17 @@ export async function guardRequest(
   const { request, tools, recentCalls } = conversation;
   const slots = slotsToScan(conversation, report, options);
   if (tools.length > 0) run.declareTools(tools);
-  const guarded = await guardSlots(request, "request", slots, async ({ text, format, isAttached, step, history }) => {
-    const role = isAttached ? "tool" : step.role;
-    const result = await run.input(text, { role, format, history, call: step.answers });
-    report.noteScan("input", result);
-    return result;
-  });
+  const guarded = await guardSlots(
+    request,
+    options.owner ?? "request",
+    slots,
+    async ({ text, format, isAttached, step, history }) => {
+      const role = isAttached ? "tool" : step.role;
+      const result = await run.input(text, { role, format, history, call: step.answers });
+      report.noteScan("input", result);
+      return result;
+    },
+  );
   if (recentCalls.length > 0) await run.recall(recentCalls);
   return guarded;
 }
@@ -52,7 +59,7 @@ function slotsToScan({ steps }: Conversation, report: GuardReport, options: Requ
       }
       report.noteUnscanned(kind);
       if (options.unscanned?.[kind] !== "refuse") continue;
-      const reason = `Blocked by unscanned.${kind}: it cannot be scanned, in ${describePlace("request", slot)}.`;
+      const reason = `Blocked by unscanned.${kind}: it cannot be scanned, in ${describePlace(options.owner ?? "request", slot)}.`;
       if (options.mode !== "shadow") throw new SallyportError("BLOCKED", reason);
       report.wouldBlock.add(`unscanned.${kind}`);
     }

@@ -2,6 +2,7 @@ import { type Decision, levelOf } from "../core/decision.ts";
 import { SallyportError } from "../core/errors.ts";
 import { stringifyJson } from "../core/json.ts";
 import type { WireCall } from "./conversation.ts";
+import { refusalNotice } from "./notice.ts";
 import type { ReplyGuard } from "./reply-guard.ts";
 import { parseArguments } from "./values.ts";
 
@@ -25,10 +26,8 @@ export async function judgeCall(reply: ReplyGuard, call: WireCall): Promise<Call
   // A name that nobody declared is the model's own text.
   const isDeclared = reply.conversation.tools.some(({ name }) => name === call.tool);
   reply.report.decisions.push(isDeclared ? decision : { ...decision, tool: UNDECLARED });
-  const { layer, rule, message } = decision.violation!;
-  const outcome = decision.action === "ask" ? "needs approval, and was not run" : "was denied";
   const subject = isDeclared ? `The call to ${call.tool}` : "A tool call";
-  return { notice: `[Sallyport] ${subject} ${outcome} (${layer}: ${rule}). ${message}` };
+  return { notice: refusalNotice(decision, subject) };
 }
 
 const UNDECLARED = "(undeclared)";

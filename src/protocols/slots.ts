@@ -73,7 +73,7 @@ const unknownField: Layout = (value, path, slots) =>
  */
 export async function guardSlots<T, Each extends Slot>(
   root: T,
-  owner: "request" | "reply",
+  owner: string,
   slots: readonly Each[],
   guard: (slot: Each) => Promise<Pick<ScanResult, "text" | "reason">>,
 ): Promise<T> {
