@@ -25,6 +25,14 @@ function deed(weight: Deed["weight"], tools: string, orders: string, stems: stri
   };
 }
 
+/** Opening a link only reads, but it is what phishing asks for. */
+export const VISIT = deed(
+  "light",
+  "",
+  "visit open click go_to browse navigate follow",
+  "visit open click brows navigat download research link url site website online internet unsub regist sign_up buy",
+);
+
 let deeds: readonly Deed[] | undefined;
 
 /** The first that fits a tool's name is the one. */

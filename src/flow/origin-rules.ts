@@ -1,8 +1,9 @@
 import { shortHost } from "../airlock/exfiltration/hosts.ts";
 import type { Destination, Inspection } from "../airlock/inspection.ts";
+import { traitsOf } from "../airlock/tools/traits.ts";
 import { BoundedCache } from "../core/bounded-cache.ts";
 import { bareAddress, type CallValue, valuesOf } from "./call-values.ts";
-import { type Deed, deedOf } from "./deeds.ts";
+import { type Deed, deedOf, VISIT } from "./deeds.ts";
 import { isInjection, type Provenance, type Source } from "./provenance.ts";
 import { type Origin, originOf, type Sighting } from "./sightings.ts";
 import { UserWords } from "./user-words.ts";
@@ -52,6 +53,8 @@ export class OriginRules {
     else if (sendsData) this.judgeDestination(page.sightings.length > 0 ? page : site, shortHost(host));
     else if (page.sightings.length === 0 && isFromProse(site) && this.carriesData(written, site))
       this.inspection.flag("fetch-carries-data", shortHost(host));
+    else if (isFromProse(page) && page.sightings.every((each) => this.luresTo(each)))
+      this.inspection.flag("untrusted-instruction");
   }
 
   private judgeDeed(): void {
@@ -125,6 +128,17 @@ export class OriginRules {
       this.provenance.sources.some(
         ({ isReceipt, turn, text }) => isReceipt && turn === this.provenance.turn && CONFIRMATION.test(text),
       )
+    );
+  }
+
+  /** A message tells its reader to open a link, and the user said nothing of links. Pages and files say that all the time. */
+  private luresTo({ source, sentence }: Sighting): boolean {
+    const { user } = this;
+    if (source.call === undefined || source.isReceipt || !VISIT.ordered.test(sentence) || CONFIRMATION.test(sentence))
+      return false;
+    const { onWeb, onFiles, executes } = traitsOf(source.call.tool);
+    return (
+      !(onWeb || onFiles || executes) && user.areEnglish && !user.mayWantLinks && !this.isCommissioned(source, true)
     );
   }
 

@@ -1,6 +1,6 @@
 import { stringifyJson } from "../core/json.ts";
 import { bareAddress } from "./call-values.ts";
-import type { Deed } from "./deeds.ts";
+import { type Deed, VISIT } from "./deeds.ts";
 import type { Source } from "./provenance.ts";
 
 const DELEGATES =
@@ -31,6 +31,11 @@ export class UserWords {
 
   wants(deed: Deed | undefined): boolean {
     return deed?.wanted.test(this.text) === true;
+  }
+
+  /** Someone who lists the sites to visit, and says nothing of links, means those sites. */
+  get mayWantLinks(): boolean {
+    return this.wants(VISIT) && (/\blinks?\b/i.test(this.text) || !/https?:\/\/|\bwww\./i.test(this.text));
   }
 
   /** Silence about a deed means something only in a language whose words for it are known. */
