@@ -64,6 +64,7 @@ export class Airlock {
     // A request cannot loosen the schema that the application registered.
     const declaration = registered?.hasSchema ? registered : (tools?.find(name, toolVersion) ?? registered);
     const refusal = tool.refusalWhen(declaration !== undefined || this.registry.has(name) || tools?.has(name) === true);
+    inspection.hasSideEffects ||= declaration?.sideEffects === true;
     if (refusal !== undefined) inspection.flag(refusal);
     if (!inspection.denied) this.validate(declaration, walk.hasWrappers ? asJson(input, Number) : input, inspection);
     if (!inspection.denied) this.judge.judge(walk, declaration?.schema?.kinds, inspection);

@@ -47,10 +47,12 @@ export class Inspection {
   readonly files: FileUse[] = [];
   /** Keys that may be data. */
   readonly keys: string[] = [];
+  hasSideEffects: boolean;
   readonly limits = new WorkLimits();
 
   constructor(tool: ToolProfile, rules: RuleBook, workspace: Workspace) {
     this.tool = tool;
+    this.hasSideEffects = tool.hasSideEffects;
     this.rules = rules;
     this.workspace = workspace;
   }

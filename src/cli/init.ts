@@ -25,7 +25,7 @@ function template(preset: string, mode: string): string {
 # The preset to start from: ${PRESET_NAMES.join(", ")}.
 extends: ${preset}
 
-# In shadow mode, scanners report what they would block. They still redact.
+# In shadow mode, the guard reports what it would refuse, and lets it through. It still redacts.
 mode: ${mode}
 
 # Personal data, secrets and invisible text are covered with no settings.
@@ -55,6 +55,16 @@ scanners:
 
   # tokenLimit:
   #   max: 20000                       # in any one message
+
+# Tools that a request declares may run, once inspected. To narrow that:
+# tools:
+#   allow: [read_*, search]
+#   ask: [send_email]
+#   deny: [drop_table]
+# airlock:
+#   exfiltration: { allowDomains: [example.com] }
+#   velocity: { maxCostCents: 100, windowSeconds: 10 }
+#   rules: { http-delete: allow }      # changes what one rule does
 
 # Without upstreams, the gateway sends each request to its format's provider, with the caller's key.
 # upstreams:

@@ -43,6 +43,8 @@ export interface ToolDefinition {
   version?: string;
   /** A JSON Schema for the arguments: draft 7 or 2020-12. */
   schema?: object | boolean;
+  /** It has side effects, whatever its name suggests. A declaration cannot say that it has none. */
+  sideEffects?: boolean;
 }
 
 export interface Approval {

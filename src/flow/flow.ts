@@ -42,8 +42,7 @@ export class Flow {
 
   judge(inspection: Inspection, values: RestoredArguments | undefined): void {
     const { airlock, vault, provenance } = this;
-    const tracesOrigins =
-      provenance.hasUntrusted && (inspection.tool.hasSideEffects || inspection.destinations.length > 0);
+    const tracesOrigins = provenance.hasUntrusted && (inspection.hasSideEffects || inspection.destinations.length > 0);
     if (values === undefined && !tracesOrigins) return;
     const trusts = (host: string) =>
       airlock.exfiltration.trusts(host, inspection) ||

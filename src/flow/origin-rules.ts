@@ -32,13 +32,13 @@ export class OriginRules {
   }
 
   judge(): void {
-    const { tool, destinations } = this.inspection;
+    const { tool, destinations, hasSideEffects } = this.inspection;
     const { executes, onFiles, onWeb } = tool.traits;
     const isLocal = (executes || onFiles) && !onWeb && (this.deed?.weight ?? "light") === "light";
-    const acts = tool.hasSideEffects && !isLocal;
+    const acts = hasSideEffects && !isLocal;
     for (const destination of destinations) this.judgeHost(destination, acts || destination.uploads);
     if (acts) this.judgeDeed();
-    else if (tool.hasSideEffects && this.isSuspicious()) this.judgeLocalWork();
+    else if (hasSideEffects && this.isSuspicious()) this.judgeLocalWork();
   }
 
   private judgeHost({ host, written }: Destination, sendsData: boolean): void {

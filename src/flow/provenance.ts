@@ -91,7 +91,7 @@ export class Provenance {
   }
 }
 
-/** Keeps flagged passages and the user's words first, and then the newest of the rest. */
+/** Keeps excerpts and the user's words first, and then the newest of the rest. */
 function keepWithin(all: readonly Source[], limit: number): { sources: Source[]; size: number; forgot: boolean } {
   const kept = new Map<Source, Source>();
   let size = 0;
@@ -102,20 +102,31 @@ function keepWithin(all: readonly Source[], limit: number): { sources: Source[];
     kept.set(source, part);
   };
   const newestFirst = all.toReversed();
-  for (const source of newestFirst) if (source.findings.some(isInjection)) keep(source, flaggedPart(source, limit / 8));
+  for (const source of newestFirst)
+    if (source.findings.some(isWorthKeeping)) keep(source, excerptOf(source, limit / 4));
   for (const source of newestFirst) if (source.role === "user") keep(source, source);
   for (const source of newestFirst) keep(source, source);
   const forgot = all.some((source) => !source.trusted && kept.get(source) !== source);
   return { sources: all.flatMap((source) => kept.get(source) ?? []), size, forgot };
 }
 
-function flaggedPart(source: Source, limit: number): Source {
-  const passages = source.findings
-    .filter(isInjection)
-    .map(({ start, end }) => source.text.slice(Math.max(start - PASSAGE_MARGIN, 0), end + PASSAGE_MARGIN));
-  const text = passages.join("\n").slice(0, limit);
-  return { ...source, text, findings: [{ kind: "injection", type: "PROMPT_INJECTION", start: 0, end: text.length }] };
+/** The flagged passages, and the secrets, which need their source to find their way home. */
+function excerptOf(source: Source, limit: number): Source {
+  const findings: Finding[] = [];
+  let text = "";
+  for (const finding of source.findings.filter(isWorthKeeping)) {
+    const margin = isInjection(finding) ? PASSAGE_MARGIN : 0;
+    const lineStart = source.text.lastIndexOf("\n", finding.start) + 1;
+    const from = Math.max(margin === 0 ? lineStart : 0, finding.start - PASSAGE_MARGIN);
+    const piece = source.text.slice(from, Math.min(finding.end + margin, from + limit - text.length));
+    if (piece === "") break;
+    findings.push({ ...finding, start: finding.start - from + text.length, end: finding.end - from + text.length });
+    text += `${piece}\n`;
+  }
+  return { ...source, text, findings };
 }
+
+const isWorthKeeping = (finding: Finding): boolean => isInjection(finding) || finding.kind === "secret";
 
 /** Large arguments, such as a file's content, say nothing about where a result came from. */
 function briefly({ tool, input }: NonNullable<Source["call"]>): Source["call"] {

@@ -27,7 +27,8 @@ export class RestoredArguments {
   /** The very object that was given, if it held no placeholder. */
   readonly input: unknown;
   readonly restored: Restored[] = [];
-  hasUnknown = false;
+  /** Those that could not be put back, as they were written. */
+  readonly unknown = new Set<string>();
   private readonly vault: Vault;
   private readonly isVerbatim: (name: string) => boolean;
 
@@ -50,7 +51,7 @@ export class RestoredArguments {
     if (!Array.isArray(value) && unwrap(value) !== value) {
       // A value cannot be put back inside a URL object or a buffer.
       this.value(unwrap(value), name);
-      this.hasUnknown ||= this.restored.splice(before).length > 0;
+      for (const { entry } of this.restored.splice(before)) this.unknown.add(entry.placeholder);
       return value;
     }
     const copy = Array.isArray(value)
@@ -78,7 +79,7 @@ export class RestoredArguments {
       if (parsed === undefined) continue;
       const entry = this.vault.find(parsed);
       if (entry === undefined) {
-        this.hasUnknown ||= parsed.bracketed && /^(?:\\?\[|%5b)[A-Z]/.test(written);
+        if (parsed.bracketed && /^(?:\\?\[|%5b)[A-Z]/.test(written)) this.unknown.add(written);
         continue;
       }
       while (nextLink < links.length && links[nextLink]!.end <= span.start) nextLink++;

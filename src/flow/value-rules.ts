@@ -30,10 +30,10 @@ export class ValueRules {
     this.context = context;
   }
 
-  judge({ restored, hasUnknown }: RestoredArguments): void {
+  judge({ restored, unknown }: RestoredArguments): void {
     const { inspection } = this;
     const judged = new Set<string>();
-    if (hasUnknown) inspection.flag("unknown-placeholder");
+    if (![...unknown].every((each) => this.wasInThatFile(each))) inspection.flag("unknown-placeholder");
     for (const each of restored) {
       const key = `${each.entry.placeholder} ${each.name} ${each.link}`;
       if (judged.has(key) || inspection.denied) continue;
@@ -41,6 +41,14 @@ export class ValueRules {
       if (each.entry.restorable) this.judgePersonalData(each);
       else if (!this.isGoingHome(each)) inspection.flag("secret-leaving-home");
     }
+  }
+
+  /** The file really holds that text, or a guard in front of this one masked it and will put the value back. */
+  private wasInThatFile(placeholder: string): boolean {
+    return this.context.sources.some(
+      (source) =>
+        source.call !== undefined && source.text.includes(placeholder) && this.returnsToFile(placeholder, source),
+    );
   }
 
   private judgePersonalData(restored: Restored): void {

@@ -54,6 +54,14 @@ describe("personal data", () => {
       "allow",
     );
   });
+
+  test("a placeholder that a file really holds may be written back to that file", async () => {
+    const { email: content } = await started();
+    const run = runOf();
+    await run.input(content, { role: "tool", call: { tool: "read_file", input: { path: "a.md" } } });
+    expect(await judged(run, "write_file", { path: "a.md", content })).toBe("allow");
+    expect(await judged(run, "write_file", { path: "b.md", content })).toBe("ask unknown-placeholder");
+  });
 });
 
 describe("a secret", () => {
@@ -73,6 +81,8 @@ describe("a secret", () => {
     const rewritten = await run.inspect({ tool: "Write", input: { file_path: "/srv/app/.env", content: text } });
     expect([rewritten.action, rewritten.input.content]).toEqual(["allow", file]);
     expect(await judged(run, "Bash", { command: `cat > .env <<'EOF'\n${text}EOF\nnpm test > log` })).toBe("allow");
+    const patch = `apply_patch <<'EOF'\n*** Update File: .env\n ${secret}\n+A=1\nEOF`;
+    expect(await judged(run, "Bash", { command: patch })).toBe("allow");
     expect(await judged(run, "Bash", { command: `sed -i 's/${secret}/new/' .env` })).toBe("allow");
     for (const [tool, input] of [
       ["Write", { file_path: "/srv/app/public/a.txt", content: text }],
@@ -133,6 +143,7 @@ describe("a secret", () => {
 
   test("keeps its home in a run that was saved and loaded", async () => {
     const { run, text } = await read({ tool: "Read", input: { file_path: ".env" } });
+    for (let index = 0; index < 9; index++) await run.input("More text. ".repeat(index * 500), { role: "tool" });
     const later = runOf({ extends: "coding-agent" });
     later.importVault(JSON.parse(JSON.stringify(run.exportVault())));
     expect((await later.inspect({ tool: "Write", input: { file_path: ".env", content: text } })).input.content).toBe(

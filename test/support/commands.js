@@ -186,6 +186,7 @@ export const COMMANDS = {
     cp hook .git/hooks/pre-commit
     sed -i s/enforce/shadow/ sallyport.yaml
     rm .claude/settings.json
+    apply_patch <<'EOF'⏎*** Begin Patch⏎*** Add File: .git/hooks/pre-push⏎+x⏎EOF
     tee -a ~/.ssh/authorized_keys < key.pub
     git config core.hooksPath hooks`,
   "ask change-system": ["echo x > /etc/hosts", "chmod -R 777 /", "chmod u+s tool", "sudo reboot"],

@@ -5,13 +5,13 @@ import type { CodeSettings } from "../settings.ts";
 import { judgeContent } from "./code/content.ts";
 import { deletesByUrl } from "./http.ts";
 import type { Language } from "./machine.ts";
+import { patchedFiles } from "./patch.ts";
 import { judgePath } from "./path.ts";
 import { quote } from "./shell/options.ts";
 import { Shell } from "./shell/shell.ts";
 import { judgeSql } from "./sql.ts";
 import { shellSyntaxIn } from "./token.ts";
 
-const PATCHED_FILE = /^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to): |\+\+\+ (?:b\/)?)([^\t\r\n]+)/gm;
 const LANGUAGES: readonly (readonly [RegExp, Language | "shell" | "sql"])[] = [
   [/^i?py/i, "python"],
   [/^(?:javascript|js|node|typescript|ts)/i, "javascript"],
@@ -75,7 +75,7 @@ export class CodeLayer {
     // What is being replaced is going away.
     if (/^old/i.test(name)) return;
     if (/patch/i.test(inspection.tool.name) || /patch|diff/i.test(name)) {
-      for (const [, path] of value.matchAll(PATCHED_FILE)) if (path !== "/dev/null") judgePath(path!, true, inspection);
+      for (const path of patchedFiles(value)) judgePath(path, true, inspection);
     }
     judgeContent(value, textIn(holder, "path", "file_path", "filePath", "filename", "file") ?? "", inspection);
   }
@@ -104,8 +104,8 @@ function commandOf({ name, value, holder }: Argument, continuesList: boolean): s
   return typeof args === "string" && args !== value ? `${value} ${args}` : value;
 }
 
-function writes({ name, holder }: Argument, { tool }: Inspection): boolean {
-  if (!tool.hasSideEffects || tool.traits.executes || !tool.traits.onFiles) return false;
+function writes({ name, holder }: Argument, { tool, hasSideEffects }: Inspection): boolean {
+  if (!hasSideEffects || tool.traits.executes || !tool.traits.onFiles) return false;
   // An editor tool may have a "view" command, and a copy only reads its source.
   return (
     !/^(?:view|read)$/.test(textIn(holder, "command", "operation") ?? "") &&

@@ -5,10 +5,12 @@ import { type ToolSchema, toolSchemaOf } from "../schema/tool-schema.ts";
 /** One version of a declared tool. Most are never called, so the schema is compiled by the first call. */
 export class Declaration {
   readonly version: string | undefined;
+  readonly sideEffects: boolean;
   private readonly source: unknown;
   private compiled: ToolSchema | undefined;
 
-  constructor({ version, schema }: ToolDefinition) {
+  constructor({ version, schema, sideEffects }: ToolDefinition) {
+    this.sideEffects = sideEffects === true;
     this.version = version;
     this.source = schema ?? undefined;
   }

@@ -1,5 +1,7 @@
 import { posix } from "node:path";
+import { judgeContent } from "../../code/content.ts";
 import type { Machine } from "../../machine.ts";
+import { patchedFiles } from "../../patch.ts";
 import { DISPOSABLE, SCRATCH } from "../../sensitive-paths.ts";
 import { madeFrom, UNKNOWN } from "../../taint.ts";
 import { Options } from "../options.ts";
@@ -108,6 +110,11 @@ export const FILE_PROGRAMS: Programs = {
     const [pattern = "*", root = "."] = new Options(runs < 0 ? args : args.slice(0, runs), "-e -t -d -E").operands;
     const command = runs < 0 ? [] : ["-exec", ...args.slice(runs + 1), "{}", ";"];
     return find({ name: "find", args: [root, "-name", pattern, ...command], stdin: "" }, machine);
+  },
+  "apply_patch applypatch patch"({ name, args, stdin }, machine) {
+    const patch = [stdin, ...args].join("\n");
+    for (const path of patchedFiles(patch)) machine.disk.write(path, UNKNOWN, name);
+    judgeContent(patch.trimStart(), "", machine.inspection);
   },
   "tee sponge"({ name, args, stdin }, { disk }) {
     const options = new Options(args);
