@@ -14,6 +14,7 @@ export type {
 export { type ErrorCode, SallyportError } from "./core/errors.ts";
 export type { Direction, Finding, FindingKind, Role } from "./core/finding.ts";
 export { MemoryStore } from "./core/memory-store.ts";
+export { type GuardEvent, type Observer, observeAll } from "./core/observer.ts";
 export type { ScanContext, Scanner, ScannerReport, ScanResult, Verdict } from "./core/scanning.ts";
 export type { RecordKey, RecordKind, Store, StoredRecord } from "./core/store.ts";
 export type { ApprovalRequest, Approver, Resolution } from "./guard/approvals.ts";

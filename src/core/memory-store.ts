@@ -17,6 +17,8 @@ export interface MemoryStoreOptions {
 type Held = StoredRecord<unknown>;
 
 const SWEEP_EVERY_MS = 60_000;
+/** A sealed vault is one long string. This bounds those of one generation. */
+const MAX_GENERATION_LENGTH = 128 * 1024 * 1024;
 const FULL_SWEEP_EVERY_MS = 1000;
 
 /** The default store. It lives and ends with the process. */
@@ -42,7 +44,10 @@ export class MemoryStore implements Store {
     const result = change(records as RecordsOf<Keys>, now);
     for (let index = 0; index < keys.length; index++) {
       const key = keys[index];
-      if (key !== undefined && records[index]!.value === undefined) this.#shelves[key.kind].delete(key.name);
+      if (key === undefined) continue;
+      const { value } = records[index]!;
+      if (value === undefined) this.#shelves[key.kind].delete(key.name);
+      else if (typeof value === "string") this.#shelves[key.kind].weigh(value);
     }
     return result;
   }
@@ -64,6 +69,7 @@ class Shelf {
   private young = new Map<string, Held>();
   private old = new Map<string, Held>();
   private sweptAt = 0;
+  private youngLength = 0;
 
   constructor(kind: RecordKind, capacity: number) {
     this.kind = kind;
@@ -74,6 +80,10 @@ class Shelf {
     const record = this.young.get(name) ?? this.add(name, now);
     if (record.expiresAt <= now) record.value = undefined;
     return record;
+  }
+
+  weigh(text: string): void {
+    this.youngLength += text.length;
   }
 
   delete(name: string): void {
@@ -93,7 +103,8 @@ class Shelf {
     const record = this.old.get(name) ?? { value: undefined, expiresAt: 0 };
     this.old.delete(name);
     if (RECORD_KINDS[this.kind] === "lasting") this.assertRoom(now);
-    else if (this.young.size >= this.capacity / 2) [this.old, this.young] = [this.young, new Map()];
+    else if (this.young.size >= this.capacity / 2 || this.youngLength > MAX_GENERATION_LENGTH)
+      [this.old, this.young, this.youngLength] = [this.young, new Map(), 0];
     this.young.set(name, record);
     return record;
   }

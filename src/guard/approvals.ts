@@ -5,6 +5,7 @@ export interface ApprovalRequest {
   id: string;
   runId: string;
   agentId?: string;
+  scope?: string;
   tool: string;
   /** With personal data and secrets masked. */
   input: unknown;
@@ -12,12 +13,16 @@ export interface ApprovalRequest {
   violations: Violation[];
   /** In milliseconds since 1970. */
   expiresAt: number;
+  /** The same when the same caller makes exactly this call again, and it is held for the same reasons. */
+  fingerprint: string;
 }
 
 export interface Resolution {
   approved: boolean;
   /** Who decided. */
   by: string;
+  /** If this answers an earlier request with the same fingerprint: that request's id. */
+  id?: string;
 }
 
 /** Asks a person. The signal fires when the request expires. */
@@ -42,7 +47,7 @@ export async function askApprover(approver: Approver, request: ApprovalRequest):
 
 export function approvalOf(id: string, resolution: Resolution | undefined): Approval {
   if (resolution === undefined) return { id, status: "expired" };
-  return { id, status: resolution.approved === true ? "approved" : "rejected", by: resolution.by };
+  return { id: resolution.id ?? id, status: resolution.approved === true ? "approved" : "rejected", by: resolution.by };
 }
 
 /** How to have a call pass that nobody could be asked about. */

@@ -6,10 +6,11 @@ import { ToolRegistry } from "../airlock/tools/registry.ts";
 import type { Decision, ToolCall, ToolDefinition } from "../core/decision.ts";
 import type { Store } from "../core/store.ts";
 import type { Flow } from "../flow/flow.ts";
-import { type Approver, askApprover } from "./approvals.ts";
+import { type ApprovalRequest, type Approver, askApprover } from "./approvals.ts";
 import { CallInspector } from "./call-inspector.ts";
 import { concealArguments } from "./conceal.ts";
-import { Questions } from "./questions.ts";
+import { maskId } from "./events.ts";
+import { type Question, Questions } from "./questions.ts";
 
 /** What the runs of one guard share for their tool calls. */
 export interface ToolServices {
@@ -19,6 +20,8 @@ export interface ToolServices {
   readonly localStore: Store;
   readonly approver: Approver | undefined;
   readonly approvalSeconds: number;
+  /** A keyed hash, in hex. */
+  readonly digest: (text: string) => string;
 }
 
 export interface RunIdentity {
@@ -85,15 +88,34 @@ export class RunTools {
 
   private async ask(call: ToolCall, decision: Decision): Promise<Decision> {
     const { approver } = this.services;
-    const { id, expiresAt } = this.questions.open(call, decision);
+    const question = this.questions.open(call, decision);
     if (approver === undefined) return decision;
-    const { runId, agentId } = this.identity;
-    const input = concealArguments(call.input, this.conceal);
-    const request = { id, runId, agentId, tool: call.tool, input, violations: decision.violations!, expiresAt };
     try {
+      const request = this.requestFor(question, decision);
       return await this.questions.answer(decision, await askApprover(approver, request));
     } catch (error) {
       return this.inspector.failed(call, error, "the approver failed");
     }
+  }
+
+  private requestFor({ id, expiresAt, call, exactly }: Question, { violations = [] }: Decision): ApprovalRequest {
+    const { runId, named, agentId, scope } = this.identity;
+    const { digest } = this.services;
+    const mask = (given: string) => maskId(given, this.conceal, digest);
+    const messages = violations.map(({ message }) => message);
+    const caller = [scope, named && runId, agentId];
+    return {
+      id,
+      runId: mask(runId),
+      agentId: agentId && mask(agentId),
+      scope: scope ? mask(scope) : undefined,
+      tool: this.conceal(call.tool),
+      input: concealArguments(call.input, this.conceal),
+      violations,
+      expiresAt,
+      fingerprint: digest(
+        JSON.stringify([caller, call.tool, call.toolVersion, call.estimatedCostCents, exactly, messages]),
+      ),
+    };
   }
 }
