@@ -4,6 +4,8 @@ import type { OpenStore } from "../core/store.ts";
 import { REDIS_ADDRESS, STORE_FORMS, sqliteFileIn } from "../policy/team-schema.ts";
 
 export type { OpenStore } from "../core/store.ts";
+export { ApprovalQueue, type QueueOptions, type WaitingCall } from "./approval-queue.ts";
+export { webhook } from "./webhook.ts";
 
 export interface StoreOptions {
   /** The guard's key. It hashes the records' names and encrypts their values, and is never stored. */

@@ -17,19 +17,27 @@ const WRITE = `INSERT INTO records (name, expires_at, value) VALUES (?, ?, ?)
   ON CONFLICT (name) DO UPDATE SET expires_at = excluded.expires_at, value = excluded.value`;
 const DELETE = "DELETE FROM records WHERE name = ?";
 const SWEEP = "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE expires_at <= ? LIMIT ?)";
+const SIZE =
+  "SELECT (page_count - freelist_count) * page_size AS bytes FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+const FORGET = `DELETE FROM records WHERE rowid IN
+  (SELECT rowid FROM records NOT INDEXED WHERE name GLOB '${prefixOf("vault")}*' ORDER BY rowid LIMIT ?)`;
 const COUNT = "SELECT count(*) AS count FROM records WHERE name GLOB ? AND (expires_at IS NULL OR expires_at > ?)";
 
 /** Sweeping twice as many records as were written keeps up with any load, a little at a time. */
 const SWEEP_AFTER_WRITES = 64;
+/** Past this, the oldest vaults go before they expire. */
+const MAX_BYTES = 2 ** 30;
 
 /** State in one file, for the processes of one machine. The updates of one turn of the event loop share a commit. */
 export class SqliteStore extends QueuedStore {
   private file!: SqliteFile;
+  private maxBytes!: number;
   private queue: Update[] = [];
   private unswept = SWEEP_AFTER_WRITES;
 
-  static async open(path: string, key: string): Promise<SqliteStore> {
+  static async open(path: string, key: string, maxBytes = MAX_BYTES): Promise<SqliteStore> {
     const store = new SqliteStore(WHAT, key);
+    store.maxBytes = maxBytes;
     try {
       store.file = await SqliteFile.open(path, "NORMAL");
       await whenFree(PATIENCE_MS, () => migrate(store.file));
@@ -82,6 +90,7 @@ export class SqliteStore extends QueuedStore {
     this.unswept += draft.writes.size;
     if (this.unswept > SWEEP_AFTER_WRITES) {
       this.file.run(SWEEP, [now, 2 * this.unswept]);
+      if (this.file.all<{ bytes: number }>(SIZE)[0]!.bytes > this.maxBytes) this.file.run(FORGET, [2 * this.unswept]);
       this.unswept = 0;
     }
     return draft;
