@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "rolldown";
+import { consoleBuild } from "./console/build.js";
 import manifest from "./package.json" with { type: "json" };
 
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
@@ -53,6 +54,9 @@ const main = {
     cli: "src/cli/start.ts",
     plugins: "src/plugins/index.ts",
     stores: "src/stores/index.ts",
+    audit: "src/audit/index.ts",
+    telemetry: "src/telemetry/index.ts",
+    "audit-worker": "src/audit/worker.ts",
     "onnx-process": "src/plugins/onnx/process.ts",
     "wasm-process": "src/plugins/wasm/process.ts",
   },
@@ -62,4 +66,4 @@ const main = {
   output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", cleanDir: true },
 };
 
-export default defineConfig([main, hook]);
+export default defineConfig([main, hook, consoleBuild]);

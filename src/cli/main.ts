@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { causeOf, complain, DONE, FAILED } from "./status.ts";
+import { addTeamCommands } from "./team-commands.ts";
 
 const program = new Command("sallyport")
   .description("Keeps personal data and secrets from language models, and inspects their tool calls.")
@@ -16,10 +17,11 @@ function command(name: string, description: string, fallback = "./sallyport.yaml
 }
 
 // Each command loads only what it uses.
-command("serve", "Run the gateway")
+command("serve", "Run the gateway and its console")
   .option("--host <address>", "the address to listen on; any but loopback needs keys", "127.0.0.1")
   .option("--port <number>", "the port to listen on", "8787")
   .option("--upstream <url>", "the base URL of the model's API (default: the policy's, or each format's provider)")
+  .option("--log <format>", "text, json, or json-all to log every event", "text")
   .action(async (flags) => {
     process.exitCode = await (await import("./serve.ts")).serve(flags);
   });
@@ -97,6 +99,8 @@ for (const [usage, description] of [
       process.exitCode = (await import("./keys.ts")).keys(action, this.args[0] ?? "", this.opts());
     });
 }
+
+addTeamCommands(program);
 
 command("init", "Write a commented sallyport.yaml").action(async (flags) => {
   process.exitCode = (await import("./init.ts")).init(flags);

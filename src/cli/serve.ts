@@ -1,12 +1,12 @@
 import { unwatchFile, watchFile } from "node:fs";
 import { SallyportError } from "../core/errors.ts";
-import type { ExchangeReport } from "../gateway/relay/report.ts";
-import { type Gateway, startGateway } from "../gateway/server.ts";
-import type { Guard } from "../guard/guard.ts";
+import { CONSOLE_PATH } from "../gateway/console/pages.ts";
+import { startGateway } from "../gateway/server.ts";
 import { isPresetName } from "../policy/resolve.ts";
 import { baseUrlProblem } from "../policy/routing-schema.ts";
 import type { Policy, ResolvedPolicy } from "../policy/schema.ts";
-import { openGuard } from "./load-guard.ts";
+import { jsonLog, type Log, textLog } from "../telemetry/log.ts";
+import { openDeployment } from "./deployment.ts";
 import { defaultSource, loadPolicy, type PolicyFlags, readText } from "./load-policy.ts";
 import { CommandError, causeOf, complain, DONE } from "./status.ts";
 
@@ -15,6 +15,7 @@ const WATCH_INTERVAL_MS = 500;
 interface ServeFlags extends PolicyFlags {
   host: string;
   port: string;
+  log: string;
   upstream?: string;
 }
 
@@ -23,33 +24,54 @@ export async function serve({ policy: source = defaultSource(), ...flags }: Serv
   const port = /^\d+$/.test(flags.port) ? Number(flags.port) : -1;
   if (port < 0 || port > 65_535) throw new CommandError("--port must be a number from 0 to 65535.");
   const upstream = flags.upstream === undefined ? undefined : parseUpstream(flags.upstream);
+  const log = logOf(flags.log);
   const load = () => loadPolicy({ policy: source, shadow });
-  const guard = await openGuard(await load());
-  // Budgets, marks and rate limits outlast a reload.
-  const open = (policy: Policy) => openGuard(policy, { store: guard.store });
-  if (upstream && Object.keys(guard.policy.routes).length > 0) complain("--upstream is unused: the policy has routes");
-
-  const gateway = await startGateway({ guard, openGuard: open, upstream, host, port, onExchange }).catch((error) => {
-    if (error instanceof SallyportError) throw error;
-    const cause = error.code === "EADDRINUSE" ? "it is in use" : causeOf(error);
-    throw new CommandError(`Cannot listen on ${host}, port ${port}: ${cause}. Choose another with --host or --port.`);
-  });
-  const stopped = nextSignal();
-  if (!isPresetName(source)) keepCurrent(gateway, source, async () => open(await load()));
-  process.stdout.write(greeting(gateway.url, upstream, guard.policy));
-  await stopped;
-  unwatchFile(source);
-  await gateway.close();
-  return DONE;
+  const policy = await load();
+  const deployment = await openDeployment(policy, log);
+  try {
+    const { operations, guardFor: openGuard } = deployment;
+    const guard = await openGuard(policy);
+    if (upstream && Object.keys(guard.policy.routes).length > 0)
+      log.warn("--upstream is unused: the policy has routes");
+    const gateway = await startGateway({ guard, openGuard, upstream, host, port, operations }).catch((error) => {
+      if (error instanceof SallyportError) throw error;
+      const cause = error.code === "EADDRINUSE" ? "it is in use" : causeOf(error);
+      throw new CommandError(`Cannot listen on ${host}, port ${port}: ${cause}. Choose another with --host or --port.`);
+    });
+    deployment.adopt(guard);
+    const stopped = nextSignal();
+    const reload = async () => {
+      const next = await load();
+      if (addressesOf(next) !== addressesOf(policy))
+        throw new CommandError("A change of store, audit or approvals.webhook needs a restart.");
+      const nextGuard = await openGuard(next);
+      await gateway.reload(nextGuard);
+      deployment.adopt(nextGuard);
+    };
+    if (!isPresetName(source)) keepCurrent(source, reload, log);
+    const consoleLink = consoleLinkOf(gateway.url, operations.adminToken);
+    if (flags.log === "text") process.stdout.write(greeting(gateway.url, consoleLink, upstream, guard.policy));
+    else log.info(`Sallyport is listening on ${gateway.url} (${guard.policy.mode} mode). Console: ${consoleLink}`);
+    await stopped;
+    unwatchFile(source);
+    await gateway.close();
+    return DONE;
+  } finally {
+    await deployment.close();
+  }
 }
 
-/** Prints what leaves no trace in a reply: a use of consent, and what shadow mode let through. */
-function onExchange({ consent, route, wouldBlock, decisions }: ExchangeReport): void {
-  if (consent === "used")
-    complain(`with the caller's consent, a confidential request for ${route ?? "a model"} went to a Frontier model`);
-  for (const scanner of wouldBlock) complain(`"${scanner}" would have blocked a request or its reply`);
-  for (const { wouldBe, violation } of decisions)
-    if (wouldBe) complain(`${violation?.layer} would have answered "${wouldBe}" to a tool call. ${violation?.message}`);
+const addressesOf = ({ store, audit, approvals }: Policy): string => JSON.stringify([store, audit, approvals?.webhook]);
+
+function logOf(format: string): Log {
+  if (format === "text") return textLog(complain);
+  if (format === "json" || format === "json-all") return jsonLog(process.stderr, format === "json-all");
+  throw new CommandError("--log must be text, json or json-all.");
+}
+
+/** A token that the operator gave lasts, so it stays out of logs. After `#`, a token reaches no proxy's log. */
+function consoleLinkOf(url: string, token: string): string {
+  return `${url}${CONSOLE_PATH}${process.env.SALLYPORT_ADMIN_TOKEN === undefined ? `#token=${token}` : ""}`;
 }
 
 function parseUpstream(text: string): URL {
@@ -59,17 +81,17 @@ function parseUpstream(text: string): URL {
 }
 
 /** Reloads when the file changes, and on SIGHUP. Polling also sees a file that is replaced, or behind a link. */
-function keepCurrent(gateway: Gateway, file: string, load: () => Promise<Guard>): void {
+function keepCurrent(file: string, apply: () => Promise<void>, log: Log): void {
   let reloaded = Promise.resolve();
   const reload = () => {
     reloaded = reloaded.then(async () => {
       try {
         // An editor may empty a file before it writes it.
         if (readText(file).trim() === "") throw new CommandError(`${file} is empty.`);
-        await gateway.reload(await load());
-        complain(`reloaded the policy in ${file}`);
+        await apply();
+        log.info(`reloaded the policy in ${file}`);
       } catch (error) {
-        complain(`the policy was not reloaded, and the old one still holds.\n${causeOf(error)}`);
+        log.warn(`the policy was not reloaded, and the old one still holds.\n${causeOf(error)}`);
       }
     });
   };
@@ -88,11 +110,19 @@ function nextSignal(): Promise<void> {
   });
 }
 
-function greeting(url: string, upstream: URL | undefined, { mode, upstreams, routes }: ResolvedPolicy): string {
+function greeting(
+  url: string,
+  consoleLink: string,
+  upstream: URL | undefined,
+  { mode, upstreams, routes }: ResolvedPolicy,
+): string {
   const [model = "gpt-4o-mini"] = Object.keys(routes);
   const body = { model, messages: [{ role: "user", content: "Write a short note to ida@example.org" }] };
   const named = [...Object.keys(upstreams), ...(upstream ? [upstream.origin + upstream.pathname] : [])];
   return `Sallyport is listening on ${url} (${mode} mode), in front of ${named.join(", ") || "OpenAI and Anthropic"}
+
+Open the console:
+  ${consoleLink}
 
 Point your client at it:
   export OPENAI_BASE_URL=${url}/v1

@@ -1,8 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { ResolvedPolicy } from "../policy/schema.ts";
+import type { Guard } from "../guard/guard.ts";
 import { ENDPOINTS } from "../protocols/endpoints.ts";
 import { ANTHROPIC, OPENAI, type Provider } from "../protocols/providers.ts";
-import { type Callers, takeRequest } from "./callers.ts";
+import { type Caller, type Callers, takeRequest } from "./callers.ts";
+import { serveConsole } from "./console/api.ts";
+import { CONSOLE_PATH } from "./console/pages.ts";
 import { DECISIONS_PATH, type DecisionApi } from "./decisions/api.ts";
 import { isOperation, OPENAPI } from "./decisions/openapi.ts";
 import { readJson } from "./http/body.ts";
@@ -11,13 +13,17 @@ import { assertOwnOrigin } from "./http/origin.ts";
 import { respond } from "./http/respond.ts";
 import { HttpError, toHttpError } from "./http-error.ts";
 import { listModels, MODELS_PATH } from "./models.ts";
+import { isAdmin, type Operations } from "./operations.ts";
+import { reasonOf } from "./relay/account.ts";
 import { Exchange, type Network } from "./relay/exchange.ts";
 import type { ExchangeReport } from "./relay/report.ts";
 import { errorReply, jsonReply, type Reply } from "./reply.ts";
 
 /** What a request is served with. A reload replaces it, and requests in progress keep the old one. */
 export interface Site extends Network {
-  readonly policy: ResolvedPolicy;
+  readonly guard: Guard;
+  readonly operations: Operations | undefined;
+  readonly assertReady: () => Promise<void>;
   readonly callers: Callers;
   readonly host: string;
   readonly decisions: DecisionApi;
@@ -37,19 +43,64 @@ export async function handle(site: Site, request: IncomingMessage, response: Ser
   const [path, query] = mark < 0 ? [url, ""] : [url.slice(0, mark), url.slice(mark + 1)];
   const speaksAnthropic = path.startsWith("/v1/messages") || request.headers["anthropic-version"] !== undefined;
   const provider = FORMATS.get(path)?.provider ?? (speaksAnthropic ? ANTHROPIC : OPENAI);
+  const visit: Visit = { path, query: forwardableQuery(query), provider };
   try {
-    const reply = await dispatch(site, request, response, { path, query: forwardableQuery(query), provider });
+    assertOwnOrigin(request.headers, site.host, site.guard.policy.gateway.allowHosts);
+    const isOwnPage = request.method === "GET" || path.startsWith(CONSOLE_PATH);
+    const reply =
+      (isOwnPage && (await ownPage(site, request, path))) || (await dispatch(site, request, response, visit));
     if (reply !== undefined) await respond(response, reply);
   } catch (error) {
     if (response.headersSent) response.destroy();
-    else await respond(response, errorReply(provider, toHttpError(error)));
+    else await respond(response, errorReply(provider, await recorded(site, request, visit, toHttpError(error))));
   }
 }
 
-interface Target {
+/** Gives the refusal once it is on disk, or else the reason why it is not. A GET carries nothing to refuse. */
+async function recorded(
+  site: Site,
+  { method }: IncomingMessage,
+  { caller }: Visit,
+  refusal: HttpError,
+): Promise<HttpError> {
+  if (method === "GET") return refusal;
+  try {
+    await site.operations?.observer.record({
+      time: Date.now(),
+      type: "request",
+      action: "deny",
+      reasons: [reasonOf(refusal)],
+      status: refusal.status,
+      policy: (caller ?? site).guard.policyHash,
+      key: caller?.id || undefined,
+    });
+    return refusal;
+  } catch (error) {
+    return toHttpError(error);
+  }
+}
+
+/** What the gateway serves of itself. */
+async function ownPage(site: Site, request: IncomingMessage, path: string): Promise<Reply | undefined> {
+  const { operations, guard } = site;
+  if (OPEN_PAGES.has(path)) return jsonReply(OPEN_PAGES.get(path));
+  if (path === "/readyz") return site.assertReady().then(() => jsonReply({ status: "ok" }));
+  if (operations === undefined) return undefined;
+  if (path.startsWith(CONSOLE_PATH)) return serveConsole(operations, guard, request, path.slice(CONSOLE_PATH.length));
+  if (path === "/" || `${path}/` === CONSOLE_PATH)
+    return { status: 302, headers: { location: `.${CONSOLE_PATH}` }, body: "" };
+  if (path !== "/metrics") return undefined;
+  if (!isAdmin(operations, request.headers)) site.callers.identify(request.headers);
+  const { registry } = operations.metrics;
+  return { status: 200, headers: { "content-type": registry.contentType }, body: await registry.metrics() };
+}
+
+interface Visit {
   readonly path: string;
   readonly query: readonly string[];
   readonly provider: Provider;
+  /** Once it is known. */
+  caller?: Caller;
 }
 
 /** Gives the reply, unless it has sent it. */
@@ -57,13 +108,14 @@ async function dispatch(
   site: Site,
   request: IncomingMessage,
   response: ServerResponse,
-  { path, query, provider }: Target,
+  visit: Visit,
 ): Promise<Reply | undefined> {
   const { method, headers } = request;
-  const { allowHosts, maxBodyBytes } = site.policy.gateway;
-  assertOwnOrigin(headers, site.host, allowHosts);
-  if (method === "GET" && OPEN_PAGES.has(path)) return jsonReply(OPEN_PAGES.get(path));
+  const { path, query, provider } = visit;
+  const { maxBodyBytes } = site.guard.policy.gateway;
   const caller = site.callers.identify(headers);
+  visit.caller = caller;
+  site.operations?.observer.assertReady?.();
   if (caller.key?.requestsPerMinute !== undefined) await takeRequest(caller, caller.key.requestsPerMinute);
 
   const format = method === "POST" ? FORMATS.get(path) : undefined;
@@ -81,8 +133,13 @@ async function dispatch(
   }
 
   const operation = path.slice(DECISIONS_PATH.length);
-  if (method === "POST" && path.startsWith(DECISIONS_PATH) && isOperation(operation))
-    return jsonReply(await site.decisions.answer(operation, caller, await readJson(request, maxBodyBytes)));
+  if (method === "POST" && path.startsWith(DECISIONS_PATH) && isOperation(operation)) {
+    const leaving = new AbortController();
+    response.on("close", () => response.writableEnded || leaving.abort());
+    return jsonReply(
+      await site.decisions.answer(operation, caller, await readJson(request, maxBodyBytes), leaving.signal),
+    );
+  }
   const models = method === "GET" ? MODELS_PATH.exec(path) : null;
   if (models !== null) return listModels({ caller, provider, id: models[1], query, headers }, site);
   const guarded = [...FORMATS.keys()].join(", ");

@@ -24,7 +24,9 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   BAD_INPUT: 400,
   LIMIT_EXCEEDED: 400,
   BLOCKED: 403,
+  ENDED: 409,
   UPSTREAM_FAILED: 502,
+  UNAVAILABLE: 503,
 };
 
 export function toHttpError(error: unknown): HttpError {

@@ -6,10 +6,11 @@ import { SallyportError } from "../core/errors.ts";
 import type { Guard } from "../guard/guard.ts";
 import { Health } from "../routing/health.ts";
 import { Callers, type OpenGuard } from "./callers.ts";
-import { DecisionApi, type DecisionReport } from "./decisions/api.ts";
+import { DecisionApi } from "./decisions/api.ts";
 import { Destinations, type Environment } from "./destinations.ts";
 import { handle, type Site } from "./handler.ts";
 import { isLoopback } from "./http/origin.ts";
+import { type Operations, readiness } from "./operations.ts";
 import type { ExchangeReport } from "./relay/report.ts";
 
 export interface GatewayOptions {
@@ -26,15 +27,15 @@ export interface GatewayOptions {
   readonly environment?: Environment;
   /** Called once for each request for a model, when it is over. */
   readonly onExchange?: (report: ExchangeReport) => void;
-  /** Called for each call that the decision API inspects. */
-  readonly onDecision?: (report: DecisionReport) => void;
+  /** Without them there is no console and there are no metrics. */
+  readonly operations?: Operations;
 }
 
 export interface Gateway {
   readonly url: string;
   /** Serves later requests with another guard, which should share the store. If this throws, nothing has changed. */
   reload(guard: Guard): Promise<void>;
-  /** Stops taking requests, and waits for those in progress. */
+  /** Stops taking requests, and waits for those in progress. Calls that wait for approval are refused. */
   close(): Promise<void>;
 }
 
@@ -42,14 +43,16 @@ export interface Gateway {
 const KEEP_ALIVE_MS = 65_000;
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
-  const { host = "127.0.0.1", environment = process.env, onExchange } = options;
+  const { host = "127.0.0.1", environment = process.env, onExchange, operations } = options;
   const dispatcher = new Agent();
   const lasting = {
     host,
     dispatcher,
     onExchange,
     health: new Health(),
-    decisions: new DecisionApi(options.onDecision),
+    decisions: new DecisionApi(),
+    operations,
+    assertReady: readiness(options.guard.store, operations?.observer),
   };
 
   async function siteFor(guard: Guard): Promise<Site> {
@@ -57,12 +60,13 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     if (!callers.needKeys && !isLoopback(host))
       throw refusal(`To listen on ${host}, the policy must have keys. Make one with: sallyport keys add NAME`);
     const destinations = new Destinations(guard.policy, options.upstream, environment);
-    return { ...lasting, policy: guard.policy, callers, destinations };
+    return { ...lasting, guard, callers, destinations };
   }
 
   let site = await siteFor(options.guard);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    void handle(site, request, response);
+    if (operations?.around === undefined) void handle(site, request, response);
+    else operations.around(request.headers, () => void handle(site, request, response));
   });
   await once(server.listen(options.port, host), "listening");
 
@@ -78,6 +82,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     },
     async close() {
       const closed = once(server.close(), "close");
+      operations?.approvals.close();
       // A connection that is kept alive goes idle when its last reply ends.
       const sweep = setInterval(() => server.closeIdleConnections(), 50);
       await closed;

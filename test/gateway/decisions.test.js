@@ -24,7 +24,7 @@ test("scan and inspect answer as the commands do, with no run", async () => {
   const decisions = [];
   const { ask } = await openApi(
     { tools: { deny: ["drop_table"] } },
-    { onDecision: (report) => decisions.push(report) },
+    { guardOptions: { observer: { record: (event) => void decisions.push(event) } } },
   );
   expect(await ask("scan", { id: 1, text: `To ${EMAIL}`, role: null })).toEqual({
     id: 1,
@@ -37,7 +37,7 @@ test("scan and inspect answer as the commands do, with no run", async () => {
     action: "deny",
     violation: { layer: "tool-policy" },
   });
-  expect(decisions.map(({ decision }) => decision.action)).toEqual(["allow", "deny"]);
+  expect(decisions.map(({ type, action }) => `${type} ${action}`)).toEqual(["text allow", "call allow", "call deny"]);
 });
 
 test("values come back only with the run's token, also after a reload, and not after its end", async () => {

@@ -1,7 +1,8 @@
 import type { ValidateFunction } from "ajv";
-import type { Decision, Outcome, ToolCall } from "../../core/decision.ts";
+import type { Outcome, ToolCall } from "../../core/decision.ts";
 import type { JsonObject } from "../../core/object.ts";
 import type { ScanResult } from "../../core/scanning.ts";
+import { ObservedRun } from "../../guard/observed-run.ts";
 import type { InputOptions } from "../../guard/run.ts";
 import type { Caller } from "../callers.ts";
 import { HttpError } from "../http-error.ts";
@@ -10,31 +11,24 @@ import { OPERATIONS, type Operation } from "./openapi.ts";
 
 export const DECISIONS_PATH = "/sallyport/v1/";
 
-export interface DecisionReport extends Omit<RunFields, "runToken"> {
-  /** The name of the gateway key, or "". */
-  readonly key: string;
-  readonly decision: Omit<Decision, "input">;
-}
-
 /** The fields of any operation. Its schema has seen to those that it needs. */
-type Fields = RunFields & ToolCall & Outcome & InputOptions & { text: string; sequence: number; schema?: object };
+type Fields = RunFields &
+  ToolCall &
+  Outcome &
+  InputOptions & { text: string; sequence: number; schema?: object; left?: AbortSignal };
 
 /** A run's methods over HTTP, for programs in other languages. */
 export class DecisionApi {
   private readonly runs = new OpenRuns();
-  private readonly onDecision: ((report: DecisionReport) => void) | undefined;
   private validators: Promise<Map<string, ValidateFunction>> | undefined;
 
-  constructor(onDecision?: (report: DecisionReport) => void) {
-    this.onDecision = onDecision;
-  }
-
-  async answer(operation: Operation, caller: Caller, body: JsonObject): Promise<JsonObject> {
+  /** `left` fires if the client leaves, which ends any wait for approval. */
+  async answer(operation: Operation, caller: Caller, body: JsonObject, left: AbortSignal): Promise<JsonObject> {
     const fields = await this.checked(operation, body);
     const access = this.runs.access(caller, fields);
     // Without the token, the agent could pass its own words off as the user's, or end the run.
     if (fields.runId !== undefined && !access.isOwner && operation !== "inspect") throw tokenRefusal();
-    const answer = await this.perform(operation, caller, access, fields);
+    const answer = await this.perform(operation, caller, access, { ...fields, left });
     if (fields.runId === undefined) await access.run.end();
     return { id: body.id, ...answer, runToken: access.issued };
   }
@@ -48,7 +42,7 @@ export class DecisionApi {
       case "restore":
         return scanned(await run.output(text, { format }));
       case "inspect":
-        return this.inspect(caller, access, fields);
+        return this.inspect(access, fields);
       case "record":
         await run.record(
           { action: "allow", tool, sequence, input: undefined },
@@ -62,13 +56,14 @@ export class DecisionApi {
     }
   }
 
-  private async inspect(caller: Caller, { run, isOwner }: Access, fields: Fields): Promise<JsonObject> {
-    const { runId, tool, toolVersion, estimatedCostCents } = fields;
+  private async inspect({ run, isOwner }: Access, fields: Fields): Promise<JsonObject> {
+    const { tool, toolVersion, estimatedCostCents } = fields;
     run.declareTools([{ name: tool, schema: fields.schema }]);
-    const { input, ...decision } = await run.inspect({ tool, input: fields.input, toolVersion, estimatedCostCents });
-    this.onDecision?.({ key: caller.id, runId, agentId: run.agentId, decision });
-    const { action, violation, wouldBe, sequence } = decision;
-    return { action, violation, wouldBe, ...(isOwner && action === "allow" && { sequence, input }) };
+    const stopWaiting = () => run instanceof ObservedRun && run.stopWaiting(false);
+    fields.left?.addEventListener("abort", stopWaiting);
+    const decision = await run.inspect({ tool, input: fields.input, toolVersion, estimatedCostCents });
+    const { action, violation, wouldBe, approval, sequence, input } = decision;
+    return { action, violation, wouldBe, approval, ...(isOwner && action === "allow" && { sequence, input }) };
   }
 
   private async checked(operation: Operation, body: JsonObject): Promise<Fields> {

@@ -1,8 +1,9 @@
-import { randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { Guard } from "../../guard/guard.ts";
 import type { Run } from "../../guard/run.ts";
 import type { Caller } from "../callers.ts";
 import { HttpError } from "../http-error.ts";
+import { isSameToken } from "../operations.ts";
 
 const CAPACITY = 10_000;
 const IDLE_MS = 3_600_000;
@@ -46,7 +47,7 @@ export class OpenRuns {
     const known = this.runs.get(name);
     if (runToken !== undefined && known === undefined)
       throw new HttpError(404, "unknown_run", "There is no such run. It has ended, or was idle for too long.");
-    if (runToken !== undefined && !isSame(runToken, known!.token)) throw tokenRefusal();
+    if (runToken !== undefined && !isSameToken(runToken, known!.token)) throw tokenRefusal();
 
     const open = known ?? {
       run: start(),
@@ -82,9 +83,4 @@ export class OpenRuns {
 
 function nameOf({ id }: Caller, runId: string): string {
   return JSON.stringify([id, runId]);
-}
-
-function isSame(given: string, token: string): boolean {
-  const [left, right] = [Buffer.from(given), Buffer.from(token)];
-  return left.length === right.length && timingSafeEqual(left, right);
 }

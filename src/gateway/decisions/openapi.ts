@@ -71,6 +71,7 @@ export const OPERATIONS = {
       action,
       violation: VIOLATION,
       wouldBe: described("The action, but for shadow mode.", action),
+      approval: described("If the call waited for a person: its id, its status, and who decided.", { type: "object" }),
       sequence: described("Identifies an allowed call for record.", amount),
       input: described("The arguments to run with, values restored. Only with the run's token."),
     }),

@@ -13,6 +13,7 @@ import type { Destinations } from "../destinations.ts";
 import { forwardable, idIn } from "../http/headers.ts";
 import { type HttpError, toHttpError } from "../http-error.ts";
 import { errorReply, jsonReply, type Reply } from "../reply.ts";
+import { Account } from "./account.ts";
 import { type Admission, admit } from "./admission.ts";
 import type { Attempt } from "./attempt.ts";
 import { Attempts } from "./attempts.ts";
@@ -49,6 +50,7 @@ export class Exchange {
   private readonly request: ModelRequest;
   private readonly network: Network;
   private readonly run: Run;
+  private readonly account: Account | undefined;
   private attempts: Attempts | undefined;
   private answering: Answering | undefined;
   private isCancelled = false;
@@ -63,6 +65,7 @@ export class Exchange {
     this.report = new ExchangeReport(format.name, caller.id);
     this.report.runId = runId;
     this.report.agentId = agentId;
+    this.account = Account.of(this.run, this.report);
   }
 
   /** Never rejects: a failure is a reply too. Call `close` once the reply has been sent or abandoned. */
@@ -74,20 +77,27 @@ export class Exchange {
       reply = await this.explain(error);
     }
     this.report.status = reply.status;
-    return reply;
+    if (typeof reply.body !== "string") return reply;
+    try {
+      await this.conclude();
+      return reply;
+    } catch (error) {
+      return errorReply(this.request.format.provider, toHttpError(error));
+    }
   }
 
   /** For when the client leaves. */
   cancel(): void {
     this.isCancelled = true;
     this.attempts?.cancel();
+    this.account?.stopWaiting();
   }
 
   /** After this the report is complete. */
   async close(): Promise<void> {
     this.cancel();
     try {
-      await this.settle();
+      await this.conclude();
       // A run with no name has no next request, so its stored state would only take up room.
       if (this.report.runId === undefined) await this.run.end();
     } catch (error) {
@@ -134,6 +144,7 @@ export class Exchange {
         }
         // The client may send its next request as soon as it has the last event.
         if (attempt.summary.ended || stream.stopped) await this.settle();
+        if (this.account?.isBehind) await (this.report.replyBlocked ? this.conclude() : this.account.catchUp());
         if (text !== "") yield text;
       }
       if (attempt.summary.ended) attempt.call.release();
@@ -141,7 +152,8 @@ export class Exchange {
       if (ending !== "") yield ending;
     } catch (error) {
       // Clients throw on an error event. Merely ending the stream would pass for a complete reply.
-      const body = this.request.format.provider.errorBody(this.failed(error));
+      const refusal = this.failed(error);
+      const body = this.request.format.provider.errorBody(await this.conclude().then(() => refusal, toHttpError));
       yield writeEvent(dialogue, dialogue.errorEvent(body));
     }
   }
@@ -158,6 +170,13 @@ export class Exchange {
     if (unscanned.size > 0)
       headers["x-sallyport-unscanned"] = [...unscanned].map((entry) => entry.join("=")).join(", ");
     return headers;
+  }
+
+  /** Settles, and records the exchange. A refusal is on disk when this resolves. */
+  private async conclude(): Promise<void> {
+    if (!this.isSettled) await this.settle().catch((error) => this.failed(error));
+    if (this.account?.isBehind) await this.account.catchUp();
+    return this.account?.conclude();
   }
 
   /** Stores all that the next request depends on. It does so once, however the exchange ends. */

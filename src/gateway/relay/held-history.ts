@@ -1,15 +1,12 @@
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { createHash } from "node:crypto";
 import { parseJson, stringifyJson } from "../../core/json.ts";
 import type { JsonObject } from "../../core/object.ts";
+import { seal, unseal } from "../../core/seal.ts";
 import { RecordKey } from "../../core/store.ts";
 import type { SavedRun } from "../../guard/run.ts";
 import type { DeclaredTool, HistoryCall } from "../../protocols/conversation.ts";
 import { HttpError } from "../http-error.ts";
 import { callerSecret, type ModelRequest } from "./model-request.ts";
-
-const CIPHER = "aes-256-gcm";
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
 
 /** What the guard needs of a history that the provider holds, and that the next request will not carry. */
 export interface HeldHistory {
@@ -35,10 +32,7 @@ function placeOf({ caller, headers }: ModelRequest, responseId: string) {
 export async function saveHistory(request: ModelRequest, responseId: string, history: HeldHistory): Promise<void> {
   const { store, policy } = request.caller.guard;
   const { record, key } = placeOf(request, responseId);
-  const nonce = randomBytes(NONCE_BYTES);
-  const cipher = createCipheriv(CIPHER, key, nonce);
-  const encrypted = [cipher.update(stringifyJson(history)), cipher.final()];
-  const sealed = Buffer.concat([nonce, cipher.getAuthTag(), ...encrypted]).toString("base64");
+  const sealed = seal(key, stringifyJson(history));
   await store.update([record], ([stored], now) => {
     stored.value = sealed;
     stored.expiresAt = now + policy.gateway.historySeconds * 1000;
@@ -53,9 +47,5 @@ export async function loadHistory(request: ModelRequest, responseId: string): Pr
     const message = `The response in "previous_response_id" was not found. ${why} Send the history itself.`;
     throw new HttpError(400, "previous_response_not_found", message);
   }
-  const bytes = Buffer.from(sealed, "base64");
-  const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, NONCE_BYTES));
-  decipher.setAuthTag(bytes.subarray(NONCE_BYTES, NONCE_BYTES + TAG_BYTES));
-  const plain = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]);
-  return parseJson(plain.toString()) as HeldHistory;
+  return parseJson(unseal(key, sealed)) as HeldHistory;
 }

@@ -1,0 +1,2 @@
+export { Metrics } from "./metrics.ts";
+export { tracing } from "./tracing.ts";
