@@ -4,10 +4,23 @@ import { cli } from "./commands.js";
 import { gateway } from "./gateway/index.js";
 import { injection } from "./injection.js";
 import { run, scan, startUp, stream } from "./library.js";
+import { peers } from "./peers/index.js";
 import { plugins } from "./plugins.js";
 import { repeats } from "./repeats.js";
 
-const BENCHMARKS = { scan, injection, plugins, run, stream, "start-up": startUp, airlock, cli, gateway, repeats };
+const BENCHMARKS = {
+  scan,
+  injection,
+  plugins,
+  run,
+  stream,
+  "start-up": startUp,
+  airlock,
+  cli,
+  gateway,
+  peers,
+  repeats,
+};
 const [only, ...files] = process.argv.slice(2);
 
 if (only !== undefined && !Object.hasOwn(BENCHMARKS, only)) {
