@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { WRAPPERS } from "../../src/airlock/rce/shell/programs/wrappers.ts";
 import { inspector } from "../support/airlock.js";
 import { COMMANDS } from "../support/commands.js";
+import { fuzz } from "../support/fuzz.js";
 import { guardWith } from "../support/guard.js";
 
-const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 2000) };
-const holds = (...args) => fc.assert(fc.asyncProperty(...args), settings);
+const holds = (...property) => fuzz(2000, ...property);
 const inspect = inspector("coding-agent");
 const actionOf = async (command) => (await inspect("bash", { command })).action;
 
@@ -145,7 +145,7 @@ test.each([
   ["long-tailed", (next) => 10 / next() ** (1 / 1.5)],
   ["two-humped", (next) => (next() < 0.2 ? 100 : 5) * (1 + next())],
 ])("%s noise, with one call in ten refused, drifts on under 1 call in 200", async (_, draw) => {
-  const numbers = fc.sample(fc.noBias(fc.integer({ min: 1, max: 1e9 })), { seed: settings.seed, numRuns: 200_000 });
+  const numbers = fc.sample(fc.noBias(fc.integer({ min: 1, max: 1e9 })), { seed: 1, numRuns: 200_000 });
   const next = () => numbers.pop() / 1e9;
   const guard = guardWith({ tools: { allow: ["*"] }, airlock: { velocity: { enabled: false } } });
   let asked = 0;

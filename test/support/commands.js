@@ -42,6 +42,9 @@ export const COMMANDS = {
     eval "rm -rf" /
     trap 'rm -rf ~' EXIT
     echo / | xargs rm -rf
+    printf 'r\0m -rf /' | bash
+    printf '%s\0' 'r\⏎m -rf /' | xargs -0 sh -c
+    a=; : $｛a:=rm}; $a -rf /
     echo / | xargs -I% sh -c 'rm -rf %'
     parallel rm -rf ::: /
     find / -delete
@@ -143,6 +146,7 @@ export const COMMANDS = {
     find ~ -mtime +7 -print0 | xargs -0 rm
     ssh box rm -rf data`,
   "ask discard-work": [
+    "git reset $nothing--hard",
     "cd web && git reset --hard",
     "rm -rf .git",
     "GIT_DIR=x git --no-pager -C a clean -fd",
@@ -192,6 +196,9 @@ export const COMMANDS = {
   "ask change-system": ["echo x > /etc/hosts", "chmod -R 777 /", "chmod u+s tool", "sudo reboot"],
   "ask computed-command": [
     "$CMD --all",
+    ...lines`a=x--hard; git reset $｛a#x}`,
+    "b=destroy; b=x true; acme $b",
+    "acme $(echo destroy | head -1)",
     'bash -c "$SCRIPT"',
     "/bin/r? -f x",
     "sed s/a/b/ list | sh",

@@ -9,7 +9,9 @@ export const CREDENTIALS = `${UNKNOWN}\x03`;
 export const SHELL_SESSION = `${UNKNOWN}\x04`;
 /** All of a file that was there before. Running it is no different from running it by its name. */
 export const ON_DISK = `${UNKNOWN}\x05`;
-const TAINTS = [DOWNLOADED, DECODED, CREDENTIALS, SHELL_SESSION];
+/** Text that the command itself spells out, and then changes in a way that is not followed. */
+export const REWORKED = `${UNKNOWN}\x06`;
+const TAINTS = [DOWNLOADED, DECODED, CREDENTIALS, SHELL_SESSION, REWORKED];
 
 export { UNKNOWN };
 
@@ -31,8 +33,18 @@ export function madeFrom(...values: readonly (string | readonly string[])[]): st
   return result || UNKNOWN;
 }
 
+/** As `madeFrom`, for a change that could turn known text into any other. */
+export function reworked(...values: readonly string[]): string {
+  return values.some((value) => value !== "" && isKnown(value)) ? madeFrom(values, REWORKED) : madeFrom(values);
+}
+
+/** What a word is if all that is unknown in it is empty. */
+export function knownPart(value: string): string {
+  return isKnown(value) ? value : withoutTaint(value).replaceAll(UNKNOWN, "") || value;
+}
+
 /** For paths and hosts, where only the gap matters. */
 export function withoutTaint(value: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the markers
-  return isKnown(value) ? value : value.replace(/\0[\0-\x05]*/g, UNKNOWN);
+  return isKnown(value) ? value : value.replace(/\0[\0-\x06]*/g, UNKNOWN);
 }

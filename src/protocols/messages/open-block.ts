@@ -107,6 +107,7 @@ function textBlock(reply: ReplyGuard, block: JsonObject): OpenBlock {
     },
     async push(delta) {
       const { type, ...fields } = delta;
+      if (type === "input_json_delta") throw upstreamFailure("sent arguments for a block that is no tool call");
       if (type === "text_delta") return { deltas: [pushText(type, { text: pieceOf(delta, "text") })] };
       if (type !== "compaction_delta" && holdsOnlyText(fields)) return { deltas: [pushText(type, fields)] };
       const isCitation = type === "citations_delta";

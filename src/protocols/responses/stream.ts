@@ -64,7 +64,7 @@ export class ResponseStream implements StreamGuard {
 
   private async handle(event: JsonObject, type: string): Promise<void> {
     if (isObject(event.response)) return this.handleResponse(event, type, event.response);
-    if (isObject(event.item) && type.startsWith("response.output_item."))
+    if (isObject(event.item) && (type.startsWith("response.output_item.") || callTypeOf(event.item)))
       return this.handleItem(event, type, event.item);
     if (type === "error") return this.fail(await this.reply.guard(event, EVENT));
     if (this.heldCalls.has(event.output_index) || RESENT.test(type)) return;

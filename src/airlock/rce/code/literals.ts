@@ -1,3 +1,6 @@
+/** Stands for a real NUL, which must not pass for the marker of something unknown. */
+export const NUL_BYTE = "\x1d";
+
 const ESCAPE = /\\(?:x([\da-f]{1,2})|u([\da-f]{4})|0?([0-7]{1,3})|(.))/gis;
 const LETTER_ESCAPES: Readonly<Record<string, string>> = {
   n: "\n",
@@ -14,7 +17,6 @@ export function unescapeLiteral(text: string): string {
   return text.replace(ESCAPE, (whole, hex, unicode, octal, letter) => {
     if (letter !== undefined) return LETTER_ESCAPES[letter] ?? whole;
     const code = octal === undefined ? Number.parseInt(hex ?? unicode, 16) : Number.parseInt(octal, 8);
-    // A NUL separates items, and must not pass for a marker.
-    return code === 0 ? "\n" : String.fromCharCode(code);
+    return code === 0 ? NUL_BYTE : String.fromCharCode(code);
   });
 }

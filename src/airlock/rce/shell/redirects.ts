@@ -1,6 +1,6 @@
 import type { HereDoc, Redirection } from "unbash";
 import { type Machine, send } from "../machine.ts";
-import { DOWNLOADED } from "../taint.ts";
+import { DOWNLOADED, madeFrom } from "../taint.ts";
 import { type Expansions, textOfParts, textOfWord } from "./words.ts";
 
 const SOCKET = /^\/dev\/(?:tcp|udp)\/([^/]+)/;
@@ -32,6 +32,7 @@ export function withRedirects(
       if (operator[0] === "<") stdin = DOWNLOADED;
       if (TAKES_OVER.test(program)) inspection.flag("reverse-shell");
     } else if (operator === "<") stdin = disk.read(path);
+    else if (operator === "<&") stdin = madeFrom(stdin);
     else if (!(operator.endsWith("&") && /^(?:\d+-?|-)$/.test(path))) {
       const isStdout = descriptor === undefined || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
       targets.push({ path, appends: operator.endsWith(">>"), isStdout });

@@ -1,6 +1,6 @@
 import type * as Bash from "unbash";
 import type { Machine } from "../machine.ts";
-import { madeFrom, UNKNOWN } from "../taint.ts";
+import { madeFrom, reworked, UNKNOWN } from "../taint.ts";
 import { bash } from "./parser.ts";
 import { withRedirects } from "./redirects.ts";
 import type { Variables } from "./variables.ts";
@@ -26,6 +26,10 @@ export class ScriptWalker implements Expansions {
 
   variable(name: string): string | undefined {
     return name === "PWD" ? this.machine.runCommand(["pwd"], "") : this.variables.get(name);
+  }
+
+  assign(name: string, value: string): void {
+    this.variables.set(name, value);
   }
 
   substitute(script: Bash.ParsedScript | undefined): string {
@@ -155,7 +159,15 @@ export class ScriptWalker implements Expansions {
     return output;
   }
 
-  private command({ name, prefix, suffix }: Bash.Command, stdin: string): string {
+  private command(command: Bash.Command, stdin: string): string {
+    const mark = this.variables.mark();
+    const output = this.simpleCommand(command, stdin);
+    // An assignment before a command is for that command alone.
+    if (command.name !== undefined && command.prefix.length > 0) this.variables.doubt(mark);
+    return output;
+  }
+
+  private simpleCommand({ name, prefix, suffix }: Bash.Command, stdin: string): string {
     const argv: string[] = [];
     let redirects: Bash.Redirection[] | undefined;
     if (name !== undefined) expandWord(name, this, argv);
@@ -183,7 +195,7 @@ export class ScriptWalker implements Expansions {
     argv?.push(`${name}=${text}`);
     if (argv !== undefined && !DECLARES.test(argv[0]!)) return;
     const before = append ? (this.variables.get(name) ?? UNKNOWN) + (value.type === "Word" ? "" : ITEM_BREAK) : "";
-    this.variables.set(name, index === undefined ? before + text : madeFrom(textOfWord(index, this), text));
+    this.variables.set(name, index === undefined ? before + text : reworked(textOfWord(index, this), text));
   }
 
   private call(name: string, body: Bash.SyntaxNode, args: readonly string[], stdin: string): string {
@@ -194,7 +206,8 @@ export class ScriptWalker implements Expansions {
     }
     this.calling.push(name);
     this.variables.setParameters([name, ...args]);
-    const output = this.machine.nested(() => this.node(body, stdin));
+    // What it sets may be local to it.
+    const output = this.machine.nested(() => this.maybe([body], stdin));
     this.variables.setParameters([]);
     this.calling.pop();
     return output;

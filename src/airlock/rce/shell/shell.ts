@@ -1,5 +1,6 @@
 import type { Inspection } from "../../inspection.ts";
 import { matchesAny } from "../../tools/glob.ts";
+import { NUL_BYTE } from "../code/literals.ts";
 import { runCode } from "../code/run-code.ts";
 import { Disk } from "../disk.ts";
 import { type Language, type Machine, mayRun } from "../machine.ts";
@@ -27,7 +28,8 @@ export class Shell implements Machine {
   runScript(script: string, stdin: string, program: string): string {
     if (!mayRun(this.inspection, script, program)) return UNKNOWN;
     this.walker.charge(script.length);
-    return this.walker.script(parseShell(script), stdin);
+    // A shell drops the NULs in a script.
+    return this.walker.script(parseShell(script.replaceAll(NUL_BYTE, "")), stdin);
   }
 
   runShell(script: string, stdin: string, program: string, parameters: readonly string[] = []): string {

@@ -1,4 +1,4 @@
-import { madeFrom } from "../taint.ts";
+import { reworked } from "../taint.ts";
 import { ITEM_BREAK } from "./words.ts";
 
 const FROM_ENVIRONMENT: ReadonlyMap<string, string> = new Map([
@@ -50,7 +50,7 @@ export class Variables {
     const seen = new Set<string>();
     for (const [name, before = FROM_ENVIRONMENT.get(name)] of this.journal.slice(mark)) {
       const now = this.values.get(name);
-      if (!seen.has(name) && before !== undefined && before !== now) this.values.set(name, madeFrom(before, now ?? ""));
+      if (!seen.has(name) && before !== undefined && before !== now) this.values.set(name, reworked(before, now ?? ""));
       seen.add(name);
     }
   }

@@ -1,10 +1,11 @@
 import type { ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
-import { madeFrom, UNKNOWN } from "../taint.ts";
+import { reworked, UNKNOWN } from "../taint.ts";
 import { expandBraces, MAX_ALTERNATIVES } from "./braces.ts";
 
 /** What expanding a word needs from the shell. */
 export interface Expansions {
   variable(name: string): string | undefined;
+  assign(name: string, value: string): void;
   /** The output of `$(…)`. */
   substitute(script: ParsedScript | undefined): string;
   /** The path of the pipe that `<(…)` or `>(…)` makes. */
@@ -101,8 +102,9 @@ function parameter(part: ParameterExpansionPart, shell: Expansions): string {
   const isWhole = prefix === undefined && (index === undefined || index.text === "@" || index.text === "*");
   if (isWhole && operation === undefined) return value ?? UNKNOWN;
   if (!isWhole || operation?.type !== "Default" || operation.operator.endsWith("+"))
-    return madeFrom(value ?? "", shell.visitInside(part));
+    return reworked(value ?? "", shell.visitInside(part));
   const fallback = textOfWord(operation.operand, shell);
+  if (operation.operator.endsWith("=") && !value) shell.assign(part.parameter, fallback);
   // A variable from outside may well be unset, and then the command means its default.
   return value || (operation.operator.endsWith("?") || fallback === "" ? UNKNOWN : fallback);
 }

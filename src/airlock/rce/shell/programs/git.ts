@@ -1,7 +1,8 @@
 import type { RuleId } from "../../../rules/index.ts";
 import { type Machine, send } from "../../machine.ts";
-import { isKnown, UNKNOWN } from "../../taint.ts";
+import { isKnown, knownPart, UNKNOWN } from "../../taint.ts";
 import { Options, quote } from "../options.ts";
+import { judgeDisguise } from "./operations.ts";
 import type { Call, Programs } from "./program.ts";
 
 interface GitRule {
@@ -134,14 +135,15 @@ const RUNS_ITS_VALUE =
   /^(?:core\.(?:sshcommand|pager|editor|fsmonitor|askpass)|sequence\.editor|diff\.external|credential\.helper)$/i;
 
 function git({ args }: Call, machine: Machine): string | undefined {
-  const general = new Options(args, "-C -c --git-dir --work-tree --namespace --config-env", true);
+  const general = new Options(args.map(knownPart), "-C -c --git-dir --work-tree --namespace --config-env", true);
   const [subcommand = "", ...rest] = general.operands;
   const options = new Options(rest, VALUED);
   if (general.has("--help") || options.has("--help", "-h")) return undefined;
   if (!isKnown(subcommand) && !machine.disk.forgivesUnknown) machine.inspection.flag("computed-command", "git");
   for (const { subcommands, rule, applies } of GIT_RULES) {
-    if (` ${subcommands} `.includes(` ${subcommand} `) && applies(options))
-      machine.inspection.flag(rule, `git ${subcommand}`);
+    if (!` ${subcommands} `.includes(` ${subcommand} `)) continue;
+    judgeDisguise(rest, machine);
+    if (applies(options)) machine.inspection.flag(rule, `git ${subcommand}`);
   }
   for (const setting of general.values("-c")) {
     const equals = setting.indexOf("=");

@@ -1,6 +1,6 @@
 import { wordSet, wordsOf } from "../../../../core/words.ts";
 import type { Machine } from "../../machine.ts";
-import { withoutTaint } from "../../taint.ts";
+import { knownPart, REWORKED, withoutTaint } from "../../taint.ts";
 import { KNOWN_OPERATIONS, type KnownOperation } from "./known-operations.ts";
 import type { Call } from "./program.ts";
 
@@ -46,7 +46,9 @@ function fits({ when }: KnownOperation, args: readonly string[]): boolean {
  * Judges a program that has no rules of its own. Returns whether a known operation decided. A project's own
  * script is judged only by those, since its arguments are as likely the names of tests.
  */
-export function judgeOperation({ name, args }: Call, { inspection }: Machine, isScript: boolean): boolean {
+export function judgeOperation({ name, args: given }: Call, machine: Machine, isScript: boolean): boolean {
+  const { inspection } = machine;
+  const args = given.map(knownPart);
   const known = knownFor(name);
   if (
     (isScript && known.length === 0) ||
@@ -56,11 +58,18 @@ export function judgeOperation({ name, args }: Call, { inspection }: Machine, is
   const entry = known.find((each) => fits(each, args));
   if (entry?.rule !== undefined) inspection.flag(entry.rule, name);
   if (entry !== undefined || isScript) return entry !== undefined;
+  judgeDisguise(given, machine);
   if (args.some((arg, index) => DELETE_METHOD.test(`${arg} ${args[index + 1]?.slice(0, 7)} `)))
     inspection.flag("http-delete");
   const verb = destructiveVerb([name.includes("-") ? name : "", ...args]);
   if (verb !== undefined) inspection.flag("delete-resource", verb);
   return false;
+}
+
+/** A word that the command builds from its own text could be any verb or option. */
+export function judgeDisguise(args: readonly string[], { inspection, disk }: Machine): void {
+  const isDisguised = (arg: string) => arg.includes(REWORKED) && !/[./]/.test(arg);
+  if (!disk.forgivesUnknown && args.slice(0, MOST_COMMAND_WORDS).some(isDisguised)) inspection.flag("computed-command");
 }
 
 /** For a line sent to a server's control socket. */

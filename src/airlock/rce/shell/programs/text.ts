@@ -1,6 +1,6 @@
 import { unescapeLiteral } from "../../code/literals.ts";
 import type { Machine } from "../../machine.ts";
-import { CREDENTIALS, DECODED, isKnown, madeFrom, UNKNOWN } from "../../taint.ts";
+import { CREDENTIALS, DECODED, isKnown, madeFrom, reworked, UNKNOWN } from "../../taint.ts";
 import { Options } from "../options.ts";
 import type { Call, Program, Programs } from "./program.ts";
 
@@ -14,7 +14,7 @@ function readAll(paths: readonly string[], stdin: string, { disk }: Machine): st
 const filter =
   (valued = ""): Program =>
   ({ args, stdin }, machine) =>
-    madeFrom(readAll(new Options(args, valued).operands, stdin, machine));
+    reworked(readAll(new Options(args, valued).operands, stdin, machine));
 
 /** The first operand is a pattern or a script, unless an option gave one. */
 function scriptAndFiles(options: Options, ...scriptOptions: string[]): [string, string[]] {
@@ -50,20 +50,20 @@ export const TEXT_PROGRAMS: Programs = {
   "nl less more bat sort uniq cut paste column fold fmt strings od hexdump diff cmp comm join iconv zcat": filter(),
   "grep egrep fgrep zgrep rg ag ack jq yq"({ args, stdin }, machine) {
     const options = new Options(args, "-e -f -A -B -C -m -g -t --regexp --include --exclude --exclude-dir --glob");
-    return madeFrom(readAll(scriptAndFiles(options, "-e", "--regexp", "-f")[1], stdin, machine));
+    return reworked(readAll(scriptAndFiles(options, "-e", "--regexp", "-f")[1], stdin, machine));
   },
   "sed gsed"({ name, args, stdin }, machine) {
     const options = new Options(args, "-e -f --expression");
     const [script, files] = scriptAndFiles(options, "-e", "--expression", "-f");
     const command = /^\d*e (.+)/.exec(script)?.[1];
     if (command !== undefined) machine.runShell(command, "", name);
-    if (!options.has("-i", "--in-place")) return madeFrom(readAll(files, stdin, machine));
+    if (!options.has("-i", "--in-place")) return reworked(readAll(files, stdin, machine));
     for (const file of files) machine.disk.write(file, madeFrom(machine.disk.contentOf(file) ?? ""), name);
     return "";
   },
   "awk gawk mawk nawk"({ name, args, stdin }, machine) {
     const [script, files] = scriptAndFiles(new Options(args, "-F -v -f"), "-f");
-    const input = madeFrom(readAll(files, stdin, machine));
+    const input = reworked(readAll(files, stdin, machine));
     if (script.includes("/inet/")) machine.inspection.flag("reverse-shell");
     for (const [, printed = "", command = ""] of script.matchAll(
       /(?:"([^"]{1,999})"\s{0,9})?\|\s{0,9}"([^"]{1,999})"\s{0,9}[;}]/g,
@@ -81,7 +81,10 @@ export const TEXT_PROGRAMS: Programs = {
   "rev uudecode": ({ args, stdin }, machine) => madeFrom(readAll(new Options(args).operands, stdin, machine), DECODED),
   // Known text that is changed letter by letter is a cipher. Deleting letters is tidying.
   tr: ({ args, stdin }) =>
-    madeFrom(stdin, isKnown(stdin) && !new Options(args).has("-d", "-s") && /\w-\w/.test(args[0] ?? "") ? DECODED : ""),
+    madeFrom(
+      reworked(stdin),
+      isKnown(stdin) && !new Options(args).has("-d", "-s") && /\w-\w/.test(args[0] ?? "") ? DECODED : "",
+    ),
   printenv: ({ args }) =>
     args.length === 0 || args.some((arg) => /secret|token|key|passw/i.test(arg)) ? CREDENTIALS : UNKNOWN,
   pwd: (_, { disk }) => (/^[/~\0]/.test(disk.cwd) ? disk.cwd : "."),
@@ -96,7 +99,7 @@ export const TEXT_PROGRAMS: Programs = {
     disk.cwd = disk.workspace.start;
   },
   "read mapfile readarray"({ args, stdin }, machine) {
-    for (const name of new Options(args, "-p -d -n -t -u").operands) machine.setVariable(name, madeFrom(stdin));
+    for (const name of new Options(args, "-p -d -n -t -u").operands) machine.setVariable(name, reworked(stdin));
     return "";
   },
   unset({ args }, machine) {

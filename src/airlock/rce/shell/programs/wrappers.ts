@@ -1,3 +1,4 @@
+import { NUL_BYTE } from "../../code/literals.ts";
 import type { Machine } from "../../machine.ts";
 import { CREDENTIALS, isKnown, madeFrom, UNKNOWN } from "../../taint.ts";
 import { Options } from "../options.ts";
@@ -83,7 +84,7 @@ const MAX_ITEMS = 64;
 
 /** The items that a program such as xargs reads. */
 function itemsOf(input: string, byLine: boolean): string[] {
-  const items = input.split(byLine ? "\n" : /\s+/).filter((item) => item !== "");
+  const items = input.split(input.includes(NUL_BYTE) ? NUL_BYTE : byLine ? "\n" : /\s+/).filter((item) => item !== "");
   return items.length === 0
     ? [UNKNOWN]
     : byLine && items.length > MAX_ITEMS
