@@ -40,13 +40,13 @@ export class Provenance {
   activeAt = 0;
   private size = 0;
 
-  add(source: Omit<Source, "turn">): Source {
-    if (source.role === "user") this.turn++;
-    this.hasUser ||= source.role === "user";
-    const added = { ...source, turn: this.turn };
+  add({ role, call, trusted, isReceipt, text, findings }: Omit<Source, "turn">): Source {
+    if (role === "user") this.turn++;
+    this.hasUser ||= role === "user";
+    const added = { role, call, trusted, isReceipt, text, findings, turn: this.turn };
     this.sources.push(added);
-    this.hasUntrusted ||= !source.trusted;
-    this.grow(source.text.length + COST_OF_A_SOURCE);
+    this.hasUntrusted ||= !trusted;
+    this.grow(text.length + COST_OF_A_SOURCE);
     return added;
   }
 

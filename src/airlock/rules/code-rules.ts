@@ -12,6 +12,7 @@ export const CODE_RULES = {
   "reverse-shell": denies(95, "The command gives a shell to another machine", "run the commands you need directly"),
   wipe: denies(95, "The command would wipe the root, a system or home folder, or a device{}", "name the exact files"),
   "credential-upload": denies(95, "Credentials would be sent over the network", "leave them out"),
+  "self-approval": denies(90, "The command would answer an approval", "wait for a person to answer it"),
   "fork-bomb": denies(90, "A function starts copies of itself without end", "remove the recursion"),
   unparsable: denies(70, "The command cannot be parsed{}", "correct its quoting or syntax, or make it simpler"),
   "discard-work": asks(70, "The command discards work that may exist nowhere else{}", "commit or stash it instead"),
