@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { isPresetName } from "../policy/resolve.ts";
-import type { OneWayFlags } from "./one-way-guard.ts";
+import type { OneWayFlags } from "./one-way-policy.ts";
 import { CommandError } from "./status.ts";
 
 /** The line that a host gives its shell. Its paths are absolute, since a host's PATH is not the user's. */

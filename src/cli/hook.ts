@@ -1,7 +1,5 @@
 import { readSync, writeSync } from "node:fs";
-import { join } from "node:path";
 import { pause } from "../adapters/file-lock.ts";
-import { FileStore } from "../adapters/file-store.ts";
 import type { HookEvent, Host, Verdict } from "../adapters/hooks/host.ts";
 import { HOSTS } from "../adapters/hooks/hosts.ts";
 import { failure, judgeEvent } from "../adapters/hooks/judge.ts";
@@ -10,8 +8,8 @@ import { stringifyJson } from "../core/json.ts";
 import type { JsonObject } from "../core/object.ts";
 import { suggest } from "../policy/problems.ts";
 import { parseObject } from "../protocols/values.ts";
-import { type OneWayFlags, openOneWayGuard } from "./one-way-guard.ts";
-import { stateFolder } from "./state-folder.ts";
+import { openHookGuard } from "./hook-guard.ts";
+import type { OneWayFlags } from "./one-way-policy.ts";
 import { CommandError, DONE, FAILED } from "./status.ts";
 
 const MAX_INPUT_BYTES = 64 * 1024 * 1024;
@@ -45,16 +43,11 @@ export async function hook(hostName: string, flags: OneWayFlags): Promise<number
   return isUnreadable ? FAILED : DONE;
 }
 
-/** A policy file in the project is never picked up unasked: whoever wrote the project could switch the guard off. */
-export async function openHookGuard({ policy = "coding-agent", ...flags }: OneWayFlags) {
-  const files = new FileStore(join(stateFolder(), "hooks"));
-  return { files, guard: await openOneWayGuard({ ...flags, policy }, files) };
-}
-
 async function judge(event: HookEvent, flags: OneWayFlags): Promise<Verdict> {
   const { SALLYPORT_GATEWAY, ANTHROPIC_BASE_URL } = process.env;
   const behindGateway = Boolean(SALLYPORT_GATEWAY) && SALLYPORT_GATEWAY === ANTHROPIC_BASE_URL;
-  return judgeEvent({ ...(await openHookGuard(flags)), behindGateway }, event);
+  const { guard, files, close } = await openHookGuard(flags);
+  return judgeEvent({ guard, files, behindGateway }, event).finally(close);
 }
 
 function deadline(): Promise<never> {

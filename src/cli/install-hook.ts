@@ -3,9 +3,10 @@ import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { replaceFile } from "../adapters/file-store.ts";
 import { withHook, withoutHook } from "../adapters/hooks/settings.ts";
-import { hostNamed, openHookGuard } from "./hook.ts";
+import { hostNamed } from "./hook.ts";
 import { hookCommand, isHookCommand } from "./hook-command.ts";
-import { closeStore, type OneWayFlags } from "./one-way-guard.ts";
+import { openHookGuard } from "./hook-guard.ts";
+import type { OneWayFlags } from "./one-way-policy.ts";
 import { assertNoNul, CommandError, causeOf, DONE } from "./status.ts";
 
 export interface InstallFlags extends OneWayFlags {
@@ -25,7 +26,7 @@ export async function installHook(hostName: string, flags: InstallFlags): Promis
     return DONE;
   }
   // A hook that cannot start would refuse every call.
-  await closeStore((await openHookGuard(flags)).guard);
+  await (await openHookGuard(flags)).close();
   edit(file, (text) => withHook(text, settings, hookCommand(hostName, flags), isOurs));
   process.stdout.write(`Installed the hook in ${file}\n${settings.note}\n`);
   return DONE;

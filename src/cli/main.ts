@@ -54,7 +54,7 @@ command("mcp", "Guard an MCP server, and serve it on standard input and output")
   .option("--header <line...>", '"Name: value" to send it; a variable in braces after $ comes from the environment')
   .option("--name <name>", "the name to keep its pins under (default: made from the command or URL)")
   .option(...PERSONAL_DATA)
-  .action(async (words, flags) => (await import("./mcp.ts")).mcp(words, flags));
+  .action(async (words, flags) => process.exit(await (await import("./mcp.ts")).mcp(words, flags)));
 
 command("pins", "Show the MCP tools that are held because their definitions changed")
   .action(async (flags) => {

@@ -5,7 +5,8 @@ import { Pins } from "../adapters/mcp/pins.ts";
 import { McpProxy } from "../adapters/mcp/proxy.ts";
 import type { ServerTransport } from "../adapters/mcp/transport.ts";
 import type { Guard } from "../guard/guard.ts";
-import { type OneWayFlags, openOneWayGuard } from "./one-way-guard.ts";
+import { loadOneWayPolicy, type OneWayFlags } from "./one-way-policy.ts";
+import { openServices } from "./services.ts";
 import { CommandError, causeOf, complain, FAILED } from "./status.ts";
 
 interface McpFlags extends OneWayFlags {
@@ -14,13 +15,22 @@ interface McpFlags extends OneWayFlags {
   name?: string;
 }
 
-export async function mcp(command: string[], flags: McpFlags): Promise<never> {
+export async function mcp(command: string[], flags: McpFlags): Promise<number> {
   if (command.length > 0 === (flags.url !== undefined))
     throw new CommandError("Name one server: sallyport mcp -- COMMAND…, or sallyport mcp --url URL.");
   if (flags.header !== undefined && flags.url === undefined) throw new CommandError("--header goes with --url.");
   if (flags.name !== undefined && !/^\w[\w.-]{0,63}$/.test(flags.name))
     throw new CommandError("--name takes up to 64 letters, digits, dots, hyphens and underscores.");
-  const guard = await openOneWayGuard(flags);
+  const policy = await loadOneWayPolicy(flags);
+  const services = await openServices(policy);
+  try {
+    return await relay(await services.guardFor(policy), command, flags);
+  } finally {
+    await services.close();
+  }
+}
+
+async function relay(guard: Guard, command: string[], flags: McpFlags): Promise<number> {
   const pins = new Pins(guard.store, flags.name ?? nameOf(guard, flags.url ? [flags.url] : command));
   const server = await (flags.url === undefined
     ? start(command)
@@ -36,17 +46,21 @@ export async function mcp(command: string[], flags: McpFlags): Promise<never> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => server.close(signal));
   const ended = server.listen((message) => proxy.fromServer(message)).catch(fail);
   const onJunk = () => toClient(errorMessage(null, PARSE_ERROR, "[Sallyport] That line is not a JSON-RPC message."));
+  let clientStatus: number | undefined;
   const served = readMessages(process.stdin, (message) => proxy.fromClient(message), onJunk).then(
     async () => {
       await proxy.clientEnded();
       server.close();
       return ended;
     },
-    async (error) => Math.max(fail(error), await ended.then(() => 0)),
+    (error) => {
+      clientStatus = fail(error);
+      return ended;
+    },
   );
   const status = await Promise.race([ended, served]);
   await new Promise((flushed) => process.stdout.write("", flushed));
-  process.exit(status);
+  return clientStatus ?? status;
 }
 
 /** A command line or a URL may hold a credential, so only a word of it is shown. */

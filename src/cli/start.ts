@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CodeCache } from "./code-cache.ts";
 import type * as Hook from "./hook.ts";
-import type { OneWayFlags } from "./one-way-guard.ts";
+import type { OneWayFlags } from "./one-way-policy.ts";
 import { stateFolder } from "./state-folder.ts";
 
 /** The flags of a hook as it is installed. `undefined` for any other line, which the full parser then takes. */

@@ -8,23 +8,26 @@ import { isShallow, parseObject } from "./values.ts";
 
 const MAX_EVENT_BYTES = 32 * 1024 * 1024;
 
-/**
- * Reads server-sent events, and keeps `summary` up to date. It ends normally only if the reply did.
- * Otherwise held text would be released as if it were complete.
- */
-export async function* readEvents(
-  body: AsyncIterable<Uint8Array>,
-  dialogue: Dialogue,
-  summary: ReplySummary,
-): AsyncGenerator<JsonObject> {
-  const decoder = new TextDecoder();
-  const received: string[] = [];
-  const parser = createParser({ onEvent: ({ data }) => received.push(data) });
-  let sinceEvent = 0;
-  for await (const bytes of body) {
-    parser.feed(decoder.decode(bytes, { stream: true }));
-    sinceEvent = received.length > 0 ? 0 : sinceEvent + bytes.length;
-    if (sinceEvent > MAX_EVENT_BYTES) throw upstreamFailure(`sent an event of more than ${MAX_EVENT_BYTES} bytes`);
+/** Reads the server-sent events of one reply, and keeps `summary` up to date. */
+export class EventReader {
+  private readonly dialogue: Dialogue;
+  private readonly summary: ReplySummary;
+  private readonly decoder = new TextDecoder();
+  private readonly received: string[] = [];
+  private readonly parser = createParser({ onEvent: ({ data }) => this.received.push(data) });
+  private sinceEvent = 0;
+
+  constructor(dialogue: Dialogue, summary: ReplySummary) {
+    this.dialogue = dialogue;
+    this.summary = summary;
+  }
+
+  /** The events that these bytes complete, up to the end of the reply. */
+  *read(bytes: Uint8Array): Generator<JsonObject> {
+    const { dialogue, summary, received } = this;
+    this.parser.feed(this.decoder.decode(bytes, { stream: true }));
+    this.sinceEvent = received.length > 0 ? 0 : this.sinceEvent + bytes.length;
+    if (this.sinceEvent > MAX_EVENT_BYTES) throw upstreamFailure(`sent an event of more than ${MAX_EVENT_BYTES} bytes`);
     for (const data of received.splice(0)) {
       if (data === "[DONE]") summary.ended = dialogue.framing === "plain";
       else if (data !== "") {
@@ -37,9 +40,27 @@ export async function* readEvents(
       if (summary.ended) return;
     }
   }
-  // Some servers leave out the closing "[DONE]".
-  summary.ended = dialogue.framing === "plain" && summary.answers.size > 0 && summary.unfinished.size === 0;
-  if (!summary.ended) throw upstreamFailure("ended its stream before the reply was finished");
+
+  /** Throws unless the reply has ended. Otherwise held text would be released as if it were complete. */
+  end(): void {
+    const { dialogue, summary } = this;
+    // Some servers leave out the closing "[DONE]".
+    summary.ended ||= dialogue.framing === "plain" && summary.answers.size > 0 && summary.unfinished.size === 0;
+    if (!summary.ended) throw upstreamFailure("ended its stream before the reply was finished");
+  }
+}
+
+export async function* readEvents(
+  body: AsyncIterable<Uint8Array>,
+  dialogue: Dialogue,
+  summary: ReplySummary,
+): AsyncGenerator<JsonObject> {
+  const reader = new EventReader(dialogue, summary);
+  for await (const bytes of body) {
+    for (const event of reader.read(bytes)) yield event;
+    if (summary.ended) return;
+  }
+  reader.end();
 }
 
 export function writeEvent({ framing }: Dialogue, event: JsonObject): string {

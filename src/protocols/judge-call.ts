@@ -7,7 +7,7 @@ import type { ReplyGuard } from "./reply-guard.ts";
 import { parseArguments } from "./values.ts";
 
 /** The arguments that the client may run the call with, or the words that it gets in place of the call. */
-export type CallVerdict = { readonly arguments: string } | { readonly notice: string };
+export type CallVerdict = { readonly arguments: string } | { readonly notice: string; readonly decision: Decision };
 
 const UNREADABLE_SCORE = 70;
 
@@ -17,8 +17,8 @@ export async function judgeCall(reply: ReplyGuard, call: WireCall): Promise<Call
   if (reason !== undefined) throw new SallyportError("BLOCKED", `${reason}, in the reply's tool call.`);
   const written = parseArguments(call.arguments);
   declareFromGroup(reply, call);
-  const { input, ...decision } =
-    written === undefined ? unreadable(call) : await reply.run.inspect({ tool: call.tool, input: written });
+  const whole = written === undefined ? unreadable(call) : await reply.run.inspect({ tool: call.tool, input: written });
+  const { input, ...decision } = whole;
   if (decision.action === "allow") {
     reply.report.decisions.push(decision);
     return { arguments: input === written ? call.arguments : stringifyJson(input) };
@@ -27,7 +27,7 @@ export async function judgeCall(reply: ReplyGuard, call: WireCall): Promise<Call
   const isDeclared = reply.conversation.tools.some(({ name }) => name === call.tool);
   reply.report.decisions.push(isDeclared ? decision : { ...decision, tool: UNDECLARED });
   const subject = isDeclared ? `The call to ${call.tool}` : "A tool call";
-  return { notice: refusalNotice(decision, subject) };
+  return { notice: refusalNotice(decision, subject), decision: whole };
 }
 
 const UNDECLARED = "(undeclared)";

@@ -25,7 +25,7 @@ function flagging(flags: Partial<Slot>): (layout: Layout) => Layout {
 }
 
 export const attached = flagging({ isAttached: true });
-const signed = flagging({ isSigned: true });
+export const signed = flagging({ isSigned: true });
 
 export const answer: Layout = (value, path, slots) => {
   if (typeof value === "string") slots.push({ path, text: value, format: "text", isAnswer: true });

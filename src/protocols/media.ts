@@ -41,6 +41,18 @@ export function base64Of(mediaType: unknown): Layout {
   };
 }
 
+/** A file as SDKs hold one: bytes, base64 or a data URL, with its media type beside it. */
+export function inlineFile(mediaType: unknown): Layout {
+  // Some give only the first half of a media type.
+  const type = /^[a-z]+$/.test(String(mediaType)) ? `${mediaType}/*` : String(mediaType);
+  return (value, path, slots) => {
+    const kind = binaryKind(type);
+    if (kind !== undefined) collectSlots(value, unscanned(kind), path, slots);
+    else if (value instanceof Uint8Array) collectFile(Buffer.from(value).toString("base64"), type, "", path, slots);
+    else collectSlots(value, fileData, path, slots);
+  };
+}
+
 /** A file is scanned if it is text, unless it is declared as an image, audio, video or a PDF. */
 function collectFile(base64: string, mediaType: string, header: string, path: Path, slots: Slot[]): void {
   const declared = binaryKind(mediaType);

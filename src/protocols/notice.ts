@@ -11,3 +11,5 @@ export function refusalNotice({ action, violation }: Omit<Decision, "input">, su
 export function approvalNotice({ violation, violations = [violation!] }: Decision): string {
   return `[Sallyport] ${violations.map(({ rule, message }) => `${message} (${rule})`).join(" ")}`;
 }
+
+export const isRefusal = (result: unknown): boolean => typeof result === "string" && result.startsWith("[Sallyport] ");

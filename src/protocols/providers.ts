@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../core/errors.ts";
 import type { JsonObject } from "../core/object.ts";
 
 export interface Refusal {
@@ -5,6 +6,16 @@ export interface Refusal {
   readonly code: string;
   readonly message: string;
 }
+
+/** The HTTP status of each of the guard's own errors. */
+export const STATUSES: Partial<Record<ErrorCode, number>> = {
+  BAD_INPUT: 400,
+  LIMIT_EXCEEDED: 400,
+  BLOCKED: 403,
+  ENDED: 409,
+  UPSTREAM_FAILED: 502,
+  UNAVAILABLE: 503,
+};
 
 /** What the wire formats of one provider share. */
 export interface Provider {

@@ -36,7 +36,7 @@ export function assertShallow(value: unknown): void {
 }
 
 export function isShallow(value: unknown, levels = MAX_DEPTH): boolean {
-  if (typeof value !== "object" || value === null) return true;
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return true;
   if (levels < 0) return false;
   for (const child of Array.isArray(value) ? value : Object.values(value)) {
     if (!isShallow(child, levels - 1)) return false;

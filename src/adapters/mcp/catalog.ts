@@ -1,8 +1,9 @@
 import { canonicalJson } from "../../core/canonical-json.ts";
+import type { ToolDefinition } from "../../core/decision.ts";
 import { SallyportError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/object.ts";
 import { GuardReport } from "../../protocols/report.ts";
-import { objectsIn } from "../../protocols/values.ts";
+import { asObject, objectsIn } from "../../protocols/values.ts";
 import { guardReceived, reasonOf } from "../received.ts";
 import { envelopeOf, type Peer } from "./json-rpc.ts";
 import { TOOL, withRoomForPlaceholders } from "./layouts.ts";
@@ -72,7 +73,7 @@ export class Catalog {
       const pin = pins[index]!;
       const hold = this.holdOf(pin);
       this.tools.set(pin.name, { definition, sighting: sightings[index]!, hold });
-      this.session.declare([{ name: pin.name, schema: definition.inputSchema as object | undefined }]);
+      this.session.declare([declarationOf(definition)]);
       const tool = hold ? (pin.pinned?.definition ?? this.standIn(pin)) : await this.guarded(definition, pin);
       shown.push(tool.outputSchema ? { ...tool, outputSchema: withRoomForPlaceholders(tool.outputSchema) } : tool);
     }
@@ -134,4 +135,11 @@ export class Catalog {
     }
     return isShadow ? undefined : pin;
   }
+}
+
+/** A server's hints are its own claims, so they count only where they ask for more care. */
+function declarationOf({ name, inputSchema, annotations }: JsonObject): ToolDefinition {
+  const { readOnlyHint, destructiveHint } = asObject(annotations);
+  const sideEffects = readOnlyHint === false || (destructiveHint === true && readOnlyHint !== true) || undefined;
+  return { name: name as string, schema: inputSchema as object | undefined, sideEffects };
 }

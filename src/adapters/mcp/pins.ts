@@ -22,7 +22,6 @@ export interface Pin {
 }
 
 const SCOPE = "mcp";
-const NEVER = Date.UTC(9999, 0);
 const SERVERS = new RecordKey<string[]>("pin", SCOPE, "servers");
 
 /** The accepted definitions of one server's tools. */
@@ -73,7 +72,7 @@ export class Pins {
       const result = edit(pins);
       record.value = [...pins.values()];
       servers.value = [...new Set([...(servers.value ?? []), this.server])];
-      record.expiresAt = servers.expiresAt = NEVER;
+      record.expiresAt = servers.expiresAt = Infinity;
       return result;
     });
   }

@@ -18,11 +18,11 @@ export function hookOf(space, host, { flags = [], env } = {}) {
   let calls = 0;
 
   /** One tool call, as Claude Code and Codex make it. Gives what the model is told. */
-  hook.use = async (tool_name, given, execute, { approve = false } = {}) => {
+  hook.use = async (tool_name, given, execute, approve = () => false) => {
     const call = { tool_name, tool_use_id: `call-${++calls}` };
     const { status, stderr, specific = {} } = await hook("PreToolUse", { ...call, tool_input: given });
     const { permissionDecision: decision, permissionDecisionReason: reason = stderr, updatedInput } = specific;
-    if (status === 2 || decision === "deny" || (decision === "ask" && !approve))
+    if (status === 2 || decision === "deny" || (decision === "ask" && !approve(reason)))
       return { held: decision, output: reason };
     const tool_input = updatedInput ?? given;
     const tool_response = await execute(tool_input);

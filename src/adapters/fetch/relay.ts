@@ -1,0 +1,128 @@
+import { SallyportError } from "../../core/errors.ts";
+import { stringifyJson } from "../../core/json.ts";
+import type { JsonObject } from "../../core/object.ts";
+import type { Guard } from "../../guard/guard.ts";
+import type { SavedRun } from "../../guard/run.ts";
+import { type HistoryCall, historyCall } from "../../protocols/conversation.ts";
+import { EventReader, writeEnding, writeEvent } from "../../protocols/events.ts";
+import { upstreamFailure } from "../../protocols/failure.ts";
+import type { Dialogue, WireFormat } from "../../protocols/format.ts";
+import { type Refusal, STATUSES } from "../../protocols/providers.ts";
+import { inputItems } from "../../protocols/responses/index.ts";
+import { ReplySummary } from "../../protocols/summary.ts";
+import { assertShallow, parseObject } from "../../protocols/values.ts";
+import { reasonOf } from "../received.ts";
+import { type AdapterOptions, Turn } from "../turn.ts";
+
+const MAX_HISTORIES = 1000;
+const CALLS_HELD = 32;
+
+/** What the next request will not carry, if it names this response in place of its history. */
+interface History {
+  readonly vault: SavedRun | undefined;
+  readonly calls: readonly HistoryCall[];
+  readonly owedResults: readonly JsonObject[];
+}
+
+export function refusalOf(error: unknown): Refusal {
+  const code = error instanceof SallyportError ? error.code : "UPSTREAM_FAILED";
+  return { status: STATUSES[code] ?? 500, code: code.toLowerCase(), message: reasonOf(error) };
+}
+
+/** Guards requests and their replies, as the bodies of `fetch`. */
+export class Relay {
+  private readonly guard: Guard;
+  private readonly options: AdapterOptions;
+  private readonly histories = new Map<unknown, History>();
+
+  constructor(guard: Guard, options: AdapterOptions) {
+    this.guard = guard;
+    this.options = options;
+  }
+
+  async exchange(format: WireFormat, request: Request, post: (body: string) => Promise<Response>): Promise<Response> {
+    const body = parseObject(new Uint8Array(await request.arrayBuffer()));
+    if (body === undefined) throw new SallyportError("BAD_INPUT", "The request must be a JSON object.");
+    assertShallow(body);
+    const previous = format.canHideHistory ? body.previous_response_id : undefined;
+    const history = this.histories.get(previous);
+    const header = (name: string) => request.headers.get(`x-sallyport-${name}`) ?? undefined;
+    const { runId = header("run"), agentId = header("agent") } = this.options;
+    for (const name of ["run", "agent"]) request.headers.delete(`x-sallyport-${name}`);
+    const options = { ...this.options, runId, agentId };
+    const turn = new Turn(this.guard, options, format.read(body, history?.calls), format.answerFormat(body));
+    return turn.attempt(async () => {
+      turn.assertHistory(previous && !history ? 'a "previous_response_id" from elsewhere or long ago' : undefined);
+      const guarded = await turn.admit(history?.vault);
+      turn.plan({ id: String(body.model), tier: options.tier });
+      const owed = history?.owedResults ?? [];
+      const sent = owed.length > 0 ? { ...guarded, input: [...owed, ...inputItems(guarded)] } : guarded;
+      return this.guardResponse(turn, format, await post(stringifyJson(sent)));
+    });
+  }
+
+  private async guardResponse(turn: Turn, format: WireFormat, response: Response): Promise<Response> {
+    const headers = new Headers(response.headers);
+    for (const name of ["content-length", "content-encoding"]) headers.delete(name);
+    const init = { status: response.status, statusText: response.statusText, headers };
+    const summary = new ReplySummary();
+    if (!response.ok) {
+      // Providers quote the request in their errors, and sometimes a key.
+      const text = await turn.reply.guard(await response.text(), {});
+      await turn.close();
+      return new Response(text || null, init);
+    }
+    if (turn.reply.conversation.request.stream === true && format.dialogue !== undefined && response.body !== null)
+      return new Response(ReadableStream.from(this.events(turn, format, format.dialogue, response.body)), init);
+    const reply = parseObject(await response.text());
+    if (reply === undefined) throw upstreamFailure("sent a reply that is not a JSON object");
+    assertShallow(reply);
+    const guarded = await format.guardReply(turn.reply, reply);
+    format.summarize(guarded, summary);
+    await this.settle(turn, format, summary);
+    return new Response(stringifyJson(guarded), init);
+  }
+
+  /** Writes once for each read, however many events that brings. */
+  private async *events(turn: Turn, format: WireFormat, dialogue: Dialogue, body: AsyncIterable<Uint8Array>) {
+    const summary = new ReplySummary();
+    const reader = new EventReader(dialogue, summary);
+    const stream = dialogue.openStream(turn.reply);
+    let text = "";
+    const write = (events: JsonObject[]): void => {
+      for (const event of events) text += writeEvent(dialogue, event);
+    };
+    try {
+      for await (const bytes of body) {
+        for (const event of reader.read(bytes)) if (!stream.stopped) write(await stream.push(event));
+        if (stream.stopped || summary.ended) break;
+        if (text !== "") yield Buffer.from(text);
+        text = "";
+      }
+      if (!stream.stopped) {
+        reader.end();
+        write(await stream.end());
+      }
+      await this.settle(turn, format, summary);
+      text += writeEnding(dialogue);
+    } catch (error) {
+      if ((error as Error).name === "AbortError") throw error;
+      // Clients throw on an error event. Merely ending the stream would pass for a complete reply.
+      write([dialogue.errorEvent(format.provider.errorBody(refusalOf(error)))]);
+    } finally {
+      await turn.close();
+    }
+    yield Buffer.from(text);
+  }
+
+  private async settle(turn: Turn, format: WireFormat, summary: ReplySummary): Promise<void> {
+    const { conversation, owedResults } = turn.reply;
+    const { id, usage } = summary;
+    if (format.canHideHistory && conversation.request.store !== false && id !== undefined) {
+      const calls = [...conversation.recentCalls, ...summary.answer().calls.map(historyCall)].slice(-CALLS_HELD);
+      if (this.histories.size >= MAX_HISTORIES) this.histories.delete(this.histories.keys().next().value);
+      this.histories.set(id, { vault: this.options.run ? undefined : turn.run.exportVault(), calls, owedResults });
+    }
+    await turn.close(usage && usage.inputTokens + usage.outputTokens);
+  }
+}

@@ -1,0 +1,82 @@
+import { Agent, handoff, MCPServerStdio, OpenAIProvider, Runner, shellTool, tool } from "@openai/agents";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { z } from "zod";
+import { guardAgent } from "../../src/adapters/openai-agents/index.ts";
+import { workspace } from "../support/cli.js";
+import { guardWith } from "../support/guard.js";
+import { FILESYSTEM_SERVER } from "./support/mcp-client.js";
+import { calling, modelSaying } from "./support/model.js";
+import { EMAIL, placeholderIn } from "./support/values.js";
+
+const parameters = z.object({ email: z.email() });
+const contact = (request) => ({ email: placeholderIn(request, "EMAIL") });
+const DONE = { text: "Done" };
+
+function runnerFor({ url }, policy = {}) {
+  const modelProvider = new OpenAIProvider({ baseURL: url, apiKey: "key" });
+  const guard = (agent) => guardAgent(guardWith(policy), agent, { modelProvider });
+  const runner = new Runner({ tracingDisabled: true });
+  return { guard, run: (agent, input = `I am ${EMAIL}`, options) => runner.run(agent, input, options) };
+}
+
+test("the agents that it hands off to are guarded too, in a circle", async () => {
+  const answer = (request) => ({ text: JSON.stringify(contact(request)) });
+  const model = await modelSaying(calling("transfer_to_Billing", {}), answer);
+  const billing = new Agent({ name: "Billing", instructions: `Bill ${EMAIL}`, outputType: parameters });
+  const triage = Agent.create({ name: "Triage", handoffs: [handoff(billing)] });
+  billing.handoffs = [triage];
+  const { guard, run } = runnerFor(model);
+  expect((await run(guard(triage))).finalOutput).toEqual({ email: EMAIL });
+  expect([model.log.length, model.sent().includes(EMAIL)]).toEqual([2, false]);
+});
+
+test("the tools of an MCP server are held too", async () => {
+  const { folder } = workspace();
+  const server = new MCPServerStdio({ command: process.execPath, args: [FILESYSTEM_SERVER, folder] });
+  await server.connect();
+  onTestFinished(() => server.close());
+  const model = await modelSaying(calling("list_directory", { path: folder }), DONE);
+  const { guard, run } = runnerFor(model, { tools: { deny: ["list_*"] } });
+  expect((await run(guard(new Agent({ name: "Clerk", mcpServers: [server] })))).finalOutput).toBe("Done");
+  expect(model.log[1].body).toContain("denied-tool");
+});
+
+test("conversations that use the same call id each get their own decision, also in a clone", async () => {
+  const turn = ({ input }) => (input.length > 1 ? DONE : calling("run_command", { command: input[0].content }));
+  const execute = vi.fn(() => "Ran");
+  const command = tool({
+    name: "run_command",
+    description: "",
+    parameters: z.object({ command: z.string() }),
+    execute,
+  });
+  const { guard, run } = runnerFor(await modelSaying(turn));
+  const agent = guard(new Agent({ name: "Clerk" })).clone({ tools: [command] });
+  await Promise.all(["rm -rf /", "ls", "rm -rf ~", "pwd"].map((text) => run(agent, text)));
+  expect(execute.mock.calls.map(([input]) => input.command).sort()).toEqual(["ls", "pwd"]);
+});
+
+test.each([
+  ["git reset --hard", 1, undefined],
+  ["rm -rf /", 0, expect.stringMatching(/was denied/)],
+])("the shell tool does not run %s", async (command, interruptions, finalOutput) => {
+  const call = {
+    type: "shell_call",
+    id: "sh_1",
+    call_id: "call_1",
+    status: "completed",
+    action: { commands: [command] },
+  };
+  const shell = { run: vi.fn() };
+  const { guard, run } = runnerFor(await modelSaying({ items: [call] }));
+  const result = await run(guard(new Agent({ name: "Clerk", tools: [shellTool({ shell })] })));
+  expect([result.interruptions.length, shell.run.mock.calls]).toEqual([interruptions, []]);
+  if (finalOutput) expect(result.finalOutput).toEqual(finalOutput);
+});
+
+test("history that the provider holds is refused, with the way out", async () => {
+  const { guard, run } = runnerFor(await modelSaying(DONE));
+  await expect(run(guard(new Agent({ name: "Clerk" })), "Hi", { previousResponseId: "resp_1" })).rejects.toThrow(
+    /"run"/,
+  );
+});
