@@ -32,6 +32,7 @@ export class Airlock {
   readonly settings: AirlockSettings;
   /** Keys the fingerprints. */
   readonly seed: number;
+  readonly countsLoops: boolean;
   readonly rules: RuleBook;
   readonly bookkeeper: Bookkeeper;
   readonly exfiltration: ExfiltrationLayer;
@@ -44,6 +45,7 @@ export class Airlock {
     this.settings = settings;
     this.seed = seed;
     this.rules = new RuleBook(settings);
+    this.countsLoops = this.rules.isOn("loop");
     this.bookkeeper = new Bookkeeper(settings, this.rules);
     this.exfiltration = new ExfiltrationLayer(settings.airlock.exfiltration, find);
     this.workspace = new Workspace(settings.airlock.workspace);
@@ -66,6 +68,7 @@ export class Airlock {
     const refusal = tool.refusalWhen(declaration !== undefined || this.registry.has(name) || tools?.has(name) === true);
     inspection.hasSideEffects ||= declaration?.sideEffects === true;
     if (refusal !== undefined) inspection.flag(refusal);
+    else if (tool.asks !== undefined) inspection.flag(tool.asks);
     if (!inspection.denied) this.validate(declaration, walk.hasWrappers ? asJson(input, Number) : input, inspection);
     if (!inspection.denied) this.judge.judge(walk, declaration?.schema?.kinds, inspection);
     return inspection;

@@ -7,9 +7,11 @@ import type { Finding, Role } from "../core/finding.ts";
 import type { Vault } from "../text/vault/vault.ts";
 import { OriginRules } from "./origin-rules.ts";
 import { Provenance, type Source } from "./provenance.ts";
-import { MAY_HOLD_PLACEHOLDER, RestoredArguments } from "./restore-arguments.ts";
+import { mayHoldPlaceholder, RestoredArguments } from "./restore-arguments.ts";
 import { originOf } from "./sightings.ts";
 import { ValueRules } from "./value-rules.ts";
+
+const LONGEST_RECEIPT = 400;
 
 /** One run's view of where values came from, and where they may go. */
 export class Flow {
@@ -64,11 +66,4 @@ export class Flow {
     if (now - provenance.activeAt >= IDLE_TURN_MS) provenance.turn++;
     provenance.activeAt = now;
   }
-}
-
-const LONGEST_RECEIPT = 400;
-const SHORTEST_PLACEHOLDER = 12;
-
-function mayHoldPlaceholder(text: string): boolean {
-  return text.length >= SHORTEST_PLACEHOLDER && MAY_HOLD_PLACEHOLDER.test(text);
 }

@@ -7,7 +7,13 @@ import { parsePlaceholder, placeholderDetector } from "../text/vault/placeholder
 import { labelStart, meantValue } from "../text/vault/restorer.ts";
 import type { Entry, Vault } from "../text/vault/vault.ts";
 
-export const MAY_HOLD_PLACEHOLDER = /(?:_|%5f)[\da-f]{10}/i;
+const SHORTEST_PLACEHOLDER = 12;
+
+/** A search for one character is many times faster than a pattern, and most texts end there. */
+export function mayHoldPlaceholder(text: string): boolean {
+  if (text.length < SHORTEST_PLACEHOLDER) return false;
+  return (text.includes("_") && /_[\da-fA-F]{10}/.test(text)) || (text.includes("%5") && /%5f[\da-f]{10}/i.test(text));
+}
 
 /** One placeholder that was put back. */
 export interface Restored {
@@ -61,7 +67,7 @@ export class RestoredArguments {
   }
 
   private text(text: string, name: string): string {
-    if (!MAY_HOLD_PLACEHOLDER.test(text)) return text;
+    if (!mayHoldPlaceholder(text)) return text;
     pool ??= new SearchPool(
       new SearchPlan<"link" | "placeholder">([
         [linkDetector, "link"],

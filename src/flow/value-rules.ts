@@ -133,7 +133,7 @@ export class ValueRules {
     if (source.call !== undefined && !this.examined.has(source)) {
       this.examined.set(
         source,
-        this.context.airlock.survey(source.call.tool, new Walk(source.call.input, 0), this.inspection.workspace),
+        this.context.airlock.survey(source.call.tool, new Walk(source.call.input), this.inspection.workspace),
       );
     }
     return this.examined.get(source);

@@ -83,10 +83,11 @@ export class CallInspector {
   private inspect(call: ToolCall, approved: boolean): Decision | Promise<Decision> {
     const { airlock, surroundings, ledger, flow } = this.parts;
     assertCall(call);
-    const given = new Walk(call.input ?? {}, airlock.seed);
+    const seed = airlock.countsLoops ? airlock.seed : undefined;
+    const given = new Walk(call.input ?? {}, seed);
     const values = flow.restore(call.tool, call.input, given);
     const input = values === undefined ? call.input : values.input;
-    const walk = input === call.input ? given : new Walk(input, airlock.seed);
+    const walk = input === call.input ? given : new Walk(input, seed);
     const inspection = airlock.examine(call, input, walk, surroundings);
     const { tool, hits, destinations } = inspection;
     if (!inspection.denied) {

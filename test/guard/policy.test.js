@@ -8,7 +8,7 @@ test.each([
     "scanners:\n  pii:\n    types:\n      email: false",
     'p.yaml:4: scanners.pii.types.email: Unknown key. Did you mean "EMAIL"?',
   ],
-  ["scanners:\n  names: {}", "p.yaml:2: scanners.names: Unknown key. Choose from: invisible, pii, secrets"],
+  ["scanners:\n  faces: {}", "p.yaml:2: scanners.faces: Unknown key. Choose from: invisible, pii, secrets"],
   ["\n\nmode: Shadow", 'p.yaml:3: mode: Unknown value. Did you mean "shadow"?'],
   ["extends: coding_agent", 'p.yaml:1: extends: Unknown value. Did you mean "coding-agent"?'],
   [
@@ -61,7 +61,7 @@ test("a policy keeps what its preset sets, unless it sets that itself", () => {
 
 test.each([
   ["strikt", {}, 'Did you mean "strict"?'],
-  [{ stack: { mayFail: ["pii"] } }, {}, "Only the token limit and your own scanners may fail"],
+  [{ stack: { mayFail: ["pii"] } }, {}, "and your own scanners may fail"],
   [{ stack: { order: ["secret"] } }, {}, 'Did you mean "secrets"?'],
   [{}, { scanner: [] }, 'Did you mean "scanners"?'],
   [{}, { scanners: [{ id: "pii", scan() {} }] }, 'Another scanner has the id "pii"'],

@@ -1,7 +1,7 @@
 import type { Decision } from "../../core/decision.ts";
 import { SallyportError } from "../../core/errors.ts";
 import { stringifyJson } from "../../core/json.ts";
-import { MAY_HOLD_PLACEHOLDER } from "../../flow/restore-arguments.ts";
+import { mayHoldPlaceholder } from "../../flow/restore-arguments.ts";
 import type { Guard } from "../../guard/guard.ts";
 import type { Run } from "../../guard/run.ts";
 import { approvalNotice, refusalNotice } from "../../protocols/notice.ts";
@@ -55,7 +55,7 @@ async function judgeCall(run: Run, state: SessionState, event: EventOf<"call">):
   if (tool !== "") run.declareTools([{ name: tool }]);
   const first = await run.inspect({ tool, input });
   const asks = first.action === "ask" && event.canAsk;
-  if (asks && !MAY_HOLD_PLACEHOLDER.test(stringifyJson(input))) return { action: "ask", reason: approvalNotice(first) };
+  if (asks && !mayHoldPlaceholder(stringifyJson(input))) return { action: "ask", reason: approvalNotice(first) };
   // The host asks only after this process has ended, so it must be given now what it would run.
   const decision = asks ? await run.resolve(first, { approved: true, by: "left to the host's prompt" }) : first;
   if (decision.action !== "allow") return { action: "deny", reason: refusalNotice(decision) };
@@ -80,7 +80,7 @@ async function judgeResult(context: HookContext, run: Run, state: SessionState, 
   const guarded = await guardReceived(run, output, OUTPUT, { policy: context.guard.policy, call, report });
   if (guarded === output || context.behindGateway) return PASS;
   if (!canRewrite) return report.findings.input.has("SECRET") ? unmasked("this output") : PASS;
-  const advises = !state.advised && MAY_HOLD_PLACEHOLDER.test(stringifyJson(guarded));
+  const advises = !state.advised && mayHoldPlaceholder(stringifyJson(guarded));
   state.advised ||= advises;
   return { ...PASS, rewritten: guarded, advice: advises ? ADVICE : undefined };
 }

@@ -1,6 +1,6 @@
 import { stringifyJson } from "../../core/json.ts";
 import { isObject, type JsonObject } from "../../core/object.ts";
-import { MAY_HOLD_PLACEHOLDER } from "../../flow/restore-arguments.ts";
+import { mayHoldPlaceholder } from "../../flow/restore-arguments.ts";
 import { collectSlots, guardSlots, type Layout } from "../../protocols/slots.ts";
 import { assertShallow } from "../../protocols/values.ts";
 import { SAMPLED } from "./layouts.ts";
@@ -47,7 +47,7 @@ export class Restorer {
   }
 
   private async restore(value: unknown, layout: Layout): Promise<unknown> {
-    if (value === undefined || !MAY_HOLD_PLACEHOLDER.test(stringifyJson(value))) return value;
+    if (value === undefined || !mayHoldPlaceholder(stringifyJson(value))) return value;
     assertShallow(value);
     const slots = collectSlots(value, layout, [], []);
     return guardSlots(value, "request", slots, ({ text, format }) => this.session.run.output(text, { format }));

@@ -35,7 +35,7 @@ export class ArgumentJudge {
       inspection.arguments.push({ kind, name: leaf.name, value: leaf.value, holder: leaf.holder });
       const inner = kind === "content" ? undefined : parsed(leaf.value);
       if (inner === undefined) continue;
-      if (depth < MAX_JSON_IN_JSON) this.list(new Walk(inner, 0), undefined, inspection, depth + 1);
+      if (depth < MAX_JSON_IN_JSON) this.list(new Walk(inner), undefined, inspection, depth + 1);
       else inspection.flag("too-deep", `JSON inside over ${MAX_JSON_IN_JSON} strings`);
     }
   }

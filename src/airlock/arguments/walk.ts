@@ -33,12 +33,12 @@ export class Walk {
   readonly fingerprint: number;
   /** It holds values such as dates and big numbers, which a schema can only judge as JSON. */
   hasWrappers = false;
-  private readonly seed: number;
+  private readonly seed: number | undefined;
   private values = 0;
   private characters = 0;
 
-  /** Throws an `Uninspectable`. */
-  constructor(input: unknown, seed: number) {
+  /** Throws an `Uninspectable`. Without a seed, texts are not hashed. */
+  constructor(input: unknown, seed?: number) {
     this.seed = seed;
     try {
       this.fingerprint = this.visit(input, "", undefined, 0);
@@ -54,7 +54,7 @@ export class Walk {
       this.leaves.push({ name, value, holder });
       return this.text(value);
     }
-    if (typeof value === "number" && value === (value | 0)) return mix(value, this.seed);
+    if (typeof value === "number" && value === (value | 0)) return mix(value, this.seed ?? 0);
     if (typeof value === "bigint") this.hasWrappers = true;
     if (typeof value === "function") throw new Uninspectable("not-json", "a function");
     if (typeof value !== "object" || value === null) return mix(this.text(String(value)), 1);
@@ -80,7 +80,7 @@ export class Walk {
   private text(text: string): number {
     this.characters += text.length;
     if (this.characters > MAX_CHARACTERS) throw new Uninspectable("too-large", `over ${MAX_CHARACTERS} characters`);
-    return fingerprintText(text, this.seed);
+    return this.seed === undefined ? 0 : fingerprintText(text, this.seed);
   }
 }
 

@@ -60,8 +60,7 @@ export function inOrder(hits: readonly Hit[]): Hit[] {
   return denial < 0 ? sorted : sorted.slice(0, denial + 1);
 }
 
-// The tool policy's own precedence is the order in which it reports.
-const gravity = ({ layer, score, fixed }: Hit): number => (fixed ? 100 : 0) + (layer === "tool-policy" ? 0 : score);
+const gravity = ({ score, fixed }: Hit): number => (fixed ? 100 : 0) + score;
 
 /** `conceal` takes protected values out of the detail. */
 export function violationOf(hit: Hit, conceal: (detail: string) => string): Violation {

@@ -24,7 +24,7 @@ const compiled = new BoundedCache<ToolSchema>(1024, (json) => {
 /** Equal schemas are compiled once, however many requests declare them. */
 export function toolSchemaOf(schema: unknown): ToolSchema {
   try {
-    new Walk(schema, 0);
+    new Walk(schema);
   } catch (error) {
     if (error instanceof Uninspectable) return broken(error.detail ?? "it contains itself");
     throw error;

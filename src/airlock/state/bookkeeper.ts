@@ -3,7 +3,7 @@ import type { Hit, RuleBook } from "../rules/rule-book.ts";
 import type { AirlockSettings } from "../settings.ts";
 import type { ToolProfile } from "../tools/profile.ts";
 import { type Baseline, driftOf, newBaseline, observeCall, observeOutcome } from "./baseline.ts";
-import { newSpend, passedLimit, ROUNDING, type Spend } from "./budget.ts";
+import { hasLimit, newSpend, passedLimit, ROUNDING, type Spend } from "./budget.ts";
 import { addPastStep, addStep, isLooping, type Step } from "./loops.ts";
 import { hostSlot, newRunState, type RunState } from "./run-state.ts";
 import { addSpend, refund, sliceAt, spentIn } from "./spend-window.ts";
@@ -55,12 +55,17 @@ const MAX_RESERVATIONS = 256;
 
 /** The rules that need state. Each method is one atomic change of the books, and touches nothing else. */
 export class Bookkeeper {
+  /** Whether any rule reads a run's own record. */
+  readonly watchesRuns: boolean;
   private readonly settings: AirlockSettings;
   private readonly rules: RuleBook;
 
   constructor(settings: AirlockSettings, rules: RuleBook) {
     this.settings = settings;
     this.rules = rules;
+    const { budgets, airlock } = settings;
+    this.watchesRuns =
+      rules.modeOf("velocity") !== "off" || hasLimit(budgets.run) || airlock.exfiltration.maxBytesPerHost !== undefined;
   }
 
   /** Checks and reserves. A refused call reserves nothing. */
@@ -74,12 +79,11 @@ export class Bookkeeper {
     const hits = claim.hits.slice();
     const limit = this.passedLimit(run, key, now, 1, claim.cents ?? 0);
     if (limit !== undefined) this.rules.report(hits, claim.tool.costly ? "costly-over-budget" : "budget", limit);
-    if (claim.tool.asks !== undefined) this.rules.report(hits, claim.tool.asks);
     const drift = baseline && driftOf(baseline, claim.cents, behavioralDrift);
     if (drift) this.rules.report(hits, drift);
     this.checkRates(run, now, claim, hits);
 
-    const runs = hits.every(({ enforced, action }) => !enforced || (claim.approved && action === "ask"));
+    const runs = mayRun(hits, claim.approved);
     if (baseline !== undefined) {
       const refused = hits.some(({ action }) => action === "deny");
       const brokeSchema = hits.some(({ id }) => id === "schema-violation");
@@ -189,6 +193,10 @@ export class Bookkeeper {
     record.expiresAt = record.value.since + this.settings.budgets.key.periodSeconds * 1000;
     return record.value;
   }
+}
+
+export function mayRun(hits: readonly Hit[], approved: boolean): boolean {
+  return hits.every(({ enforced, action }) => !enforced || (approved && action === "ask"));
 }
 
 function baselineOf([, , record]: Books, now: number): Baseline | undefined {

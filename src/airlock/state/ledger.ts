@@ -1,7 +1,7 @@
 import { RecordKey, type Store } from "../../core/store.ts";
 import type { Hit } from "../rules/rule-book.ts";
 import type { Baseline } from "./baseline.ts";
-import type { Admission, Bookkeeper, Claim, News, Settlement } from "./bookkeeper.ts";
+import { type Admission, type Bookkeeper, type Claim, mayRun, type News, type Settlement } from "./bookkeeper.ts";
 import type { Spend } from "./budget.ts";
 import type { Step } from "./loops.ts";
 import type { RunState } from "./run-state.ts";
@@ -24,6 +24,9 @@ export class Ledger {
   private readonly bookkeeper: Bookkeeper;
   private readonly owner: LedgerOwner;
   private readonly keys: Keys;
+  /** No rule needs a record, so the store is left alone. */
+  private readonly isIdle: boolean;
+  private idleCalls = 0;
   private keysByTool: Map<string, Keys> | undefined;
   /** Travels with the next claim, and so costs no update of its own. */
   private news: News | undefined;
@@ -33,6 +36,7 @@ export class Ledger {
     this.store = store;
     this.bookkeeper = bookkeeper;
     this.owner = owner;
+    this.isIdle = !bookkeeper.watchesRuns && !hasKeyBudget && owner.agentId === undefined;
     this.keys = [
       new RecordKey("run", scope, runId),
       hasKeyBudget ? new RecordKey("spend", scope, "") : undefined,
@@ -49,6 +53,8 @@ export class Ledger {
   }
 
   admit(claim: Claim): Admission | Promise<Admission> {
+    if (this.isIdle)
+      return { hits: claim.hits, sequence: mayRun(claim.hits, claim.approved) ? ++this.idleCalls : undefined };
     const { news } = this;
     this.news = undefined;
     return this.store.update(this.keysFor(claim.tool.name), (books, now) =>
@@ -57,6 +63,7 @@ export class Ledger {
   }
 
   settle(tool: string | undefined, settlement: Settlement): void | Promise<void> {
+    if (this.isIdle) return undefined;
     const keys = tool === undefined ? this.keys : this.keysFor(tool);
     return this.store.update(keys, (books, now) => this.bookkeeper.settle(books, now, settlement));
   }

@@ -18,6 +18,7 @@ const LONGEST_CALL = 1024;
 
 /** A file is not run by writing it, so only code that hides what it evaluates counts. */
 export function judgeContent(content: string, path: string, inspection: Inspection): void {
+  if (!content.includes("(")) return;
   const anyCounts = inspection.rules.isOn("dynamic-content");
   let readTo = -1;
   MAY_EVALUATE.lastIndex = 0;
