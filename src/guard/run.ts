@@ -7,12 +7,14 @@ import type { ScanResult } from "../core/scanning.ts";
 import { Flow } from "../flow/flow.ts";
 import type { SavedProvenance } from "../flow/provenance.ts";
 import type { Pass } from "../text/scanners/pass.ts";
+import { inSlices, LONG_TEXT, pause } from "../text/scanners/slices.ts";
 import type { Stack } from "../text/scanners/stack.ts";
 import type { SavedVault, Vault } from "../text/vault/vault.ts";
 import type { Resolution } from "./approvals.ts";
 import { conceal, mapStrings, withPlaceholders } from "./conceal.ts";
 import { keepJsonValid } from "./json-text.ts";
 import { RunTools, type ToolServices } from "./run-tools.ts";
+import { TextQueue } from "./text-queue.ts";
 import { TextStream } from "./text-stream.ts";
 import { type GuardedTool, wrapTool } from "./wrap-tool.ts";
 
@@ -55,6 +57,14 @@ export interface OutputOptions {
   encode?: (value: string) => string;
 }
 
+/** Where a text for the model came from. */
+interface Origin extends Pick<InputOptions, "call"> {
+  readonly role: Role;
+}
+
+/** Guarding an empty text takes about as long as guarding this many characters more. */
+const COST_OF_A_TEXT = 256;
+
 export function assertText(text: unknown): asserts text is string {
   if (typeof text !== "string")
     throw new SallyportError("BAD_INPUT", `Expected a string, but got ${text === null ? "null" : typeof text}.`);
@@ -69,6 +79,9 @@ export class Run {
   readonly #services: ToolServices;
   readonly #options: RunOptions;
   readonly #flow: Flow;
+  readonly #queue = new TextQueue();
+  /** Characters guarded since the last pause. */
+  #unpaused = 0;
   #openedTools: RunTools | undefined;
   #hadUserTurn = false;
   #runId: string | undefined;
@@ -94,15 +107,13 @@ export class Run {
 
   /** Guards text on its way to the model. Check `blocked` before sending it. */
   async input(text: string, { role = "user", format, history, call }: InputOptions = {}): Promise<ScanResult> {
-    const result = await this.#whole(text, this.#open("input", role, false, { format }, history), format);
-    this.#trusting(role)?.(result.text);
-    if (!this.#redactOnly && !result.blocked) this.#flow.read(role, text, result.findings, call);
-    return result;
+    const pass = this.#open("input", role, false, format, undefined, history);
+    return this.#whole(text, pass, format, { role, call });
   }
 
   /** Guards text from the model, and puts the personal data back. */
-  async output(text: string, options: OutputOptions = {}): Promise<ScanResult> {
-    return this.#whole(text, this.#open("output", "assistant", false, options), options.format);
+  async output(text: string, { format, encode }: OutputOptions = {}): Promise<ScanResult> {
+    return this.#whole(text, this.#open("output", "assistant", false, format, encode), format);
   }
 
   inputStream({ role = "user", call }: Pick<InputOptions, "role" | "call"> = {}): TextStream {
@@ -112,11 +123,11 @@ export class Run {
       this.#accept(chunk);
       if (source !== undefined) this.#flow.provenance.append(source, chunk);
     };
-    return new TextStream(pass, accept, this.#trusting(role));
+    return new TextStream(pass, accept, this.#trusts(role) ? (text) => this.#vault.links.trust(text) : undefined);
   }
 
-  outputStream(options: OutputOptions = {}): TextStream {
-    return new TextStream(this.#open("output", "assistant", true, options), this.#accept);
+  outputStream({ format, encode }: OutputOptions = {}): TextStream {
+    return new TextStream(this.#open("output", "assistant", true, format, encode), (chunk) => this.#accept(chunk));
   }
 
   /** Declares tools for this run alone, as a request or an MCP listing does. */
@@ -197,6 +208,7 @@ export class Run {
     const hasRecords = this.#openedTools !== undefined || this.#options.runId !== undefined;
     const tools = hasRecords ? this.#tools : undefined;
     this.#ended = true;
+    if (this.#queue.pending !== undefined) await this.#queue.pending;
     this.#vault.clear();
     this.#flow.provenance.clear();
     await tools?.ledger.clear();
@@ -214,16 +226,17 @@ export class Run {
     return this.#openedTools;
   }
 
-  readonly #accept = (text: string): void => {
+  #accept(text: string): void {
     if (this.#ended) throw new SallyportError("ENDED", "This run has ended. Start another with guard.run().");
     assertText(text);
-  };
+  }
 
   #open(
     direction: Direction,
     role: Role,
     streamed: boolean,
-    { format, encode }: OutputOptions = {},
+    format?: TextFormat,
+    encode?: OutputOptions["encode"],
     history = false,
   ): Pass {
     this.#accept("");
@@ -236,18 +249,38 @@ export class Run {
     return this.#stack.open(context, !(streamed && this.#redactOnly));
   }
 
-  #whole(text: string, pass: Pass, format: TextFormat | undefined): ScanResult | Promise<ScanResult> {
+  /** A short text is guarded at once, with no promise unless a scanner gives one. */
+  #whole(text: string, pass: Pass, format: TextFormat | undefined, origin?: Origin): ScanResult | Promise<ScanResult> {
     assertText(text);
+    if (text.length > LONG_TEXT || this.#queue.pending !== undefined) {
+      return this.#queue.add(async () => this.#finish(text, await pass.end(text), format, origin));
+    }
     const result = pass.end(text);
-    if (format !== "json") return result;
-    return Promise.resolve(result).then((done) =>
-      done.blocked ? done : { ...done, text: keepJsonValid(text, done.text) },
-    );
+    if (result instanceof Promise) return result.then((late) => this.#finish(text, late, format, origin));
+    return this.#finish(text, result, format, origin);
+  }
+
+  /** Repairs JSON, and learns from a text that goes to the model. */
+  #finish(text: string, scanned: ScanResult, format?: TextFormat, origin?: Origin): ScanResult | Promise<ScanResult> {
+    const isJson = format === "json" && !scanned.blocked;
+    const result = isJson ? { ...scanned, text: keepJsonValid(text, scanned.text) } : scanned;
+    if (origin !== undefined && !this.#redactOnly && !result.blocked) {
+      this.#flow.read(origin.role, text, result.findings, origin.call);
+      if (this.#trusts(origin.role)) {
+        const { links } = this.#vault;
+        if (text.length > LONG_TEXT) return inSlices(result.text, (slice) => links.trust(slice)).then(() => result);
+        links.trust(result.text);
+      }
+    }
+    // Awaiting a ready result lets nobody else in, so many short texts would stall others as one long one does.
+    this.#unpaused += text.length + COST_OF_A_TEXT;
+    if (this.#unpaused <= LONG_TEXT) return result;
+    this.#unpaused = 0;
+    return pause().then(() => result);
   }
 
   /** Hosts that the system or the user names may have values restored in their links. */
-  #trusting(role: Role): ((text: string) => void) | undefined {
-    if (this.#redactOnly || (role !== "user" && role !== "system")) return undefined;
-    return (text) => this.#vault.links.trust(text);
+  #trusts(role: Role): boolean {
+    return !this.#redactOnly && (role === "user" || role === "system");
   }
 }

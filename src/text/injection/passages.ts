@@ -6,7 +6,7 @@ import type { Model } from "./model.ts";
 import { Sentences } from "./sentences.ts";
 
 /** Whole sentences that try to steer the model. */
-export type Passage = { -readonly [Key in keyof ScoredSpan]: ScoredSpan[Key] };
+export type Passage = ScoredSpan;
 
 export interface Judge {
   readonly channel: Channel;

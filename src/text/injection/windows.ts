@@ -5,6 +5,8 @@ import { findPassages, type Judge, type Passage } from "./passages.ts";
 const MARGIN = 768;
 const STEP = MAX_TEXT - 2 * MARGIN;
 
+export type FindPassages = (text: string, judge: Judge) => readonly Passage[];
+
 /**
  * Finds passages in a text of any length, in constant memory. The windows lie at fixed offsets, so
  * how the text is cut into chunks changes nothing.
@@ -13,14 +15,16 @@ export class PassageSearch {
   /** No passage is still to be found that starts before this offset. */
   settled = 0;
   private readonly judge: Judge;
+  private readonly find: FindPassages;
   /** The text from the offset `heldStart` on. */
   private held = "";
   private heldStart = 0;
   /** The text before this offset has been judged. */
   private judged = 0;
 
-  constructor(judge: Judge) {
+  constructor(judge: Judge, find: FindPassages = findPassages) {
     this.judge = judge;
+    this.find = find;
   }
 
   /** Returns the passages that this chunk settles, in order and apart from each other. */
@@ -36,12 +40,12 @@ export class PassageSearch {
   private judgeWindow(found: Passage[]): void {
     const { heldStart, judged } = this;
     const next = judged + STEP;
-    for (const passage of findPassages(this.held.slice(0, next + MARGIN - heldStart), this.judge)) {
-      passage.start = Math.max(passage.start + heldStart, this.settled);
-      passage.end += heldStart;
-      if (passage.end <= Math.max(judged, passage.start) || passage.start >= next) continue;
-      found.push(passage);
-      this.settled = passage.end;
+    for (const passage of this.find(this.held.slice(0, next + MARGIN - heldStart), this.judge)) {
+      const start = Math.max(passage.start + heldStart, this.settled);
+      const end = passage.end + heldStart;
+      if (end <= Math.max(judged, start) || start >= next) continue;
+      found.push({ start, end, type: passage.type, risk: passage.risk });
+      this.settled = end;
     }
     this.judged = next;
     this.heldStart = next - MARGIN;

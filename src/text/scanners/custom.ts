@@ -33,7 +33,7 @@ class CustomStage implements Stage {
   }
 
   push(chunk: string): string {
-    if (this.scanner.stream !== undefined) return this.stream(chunk, false);
+    if (this.context.streamed && this.scanner.stream !== undefined) return this.stream(chunk, false);
     this.held += chunk;
     return "";
   }

@@ -1,6 +1,7 @@
 import type { SpanModel } from "../../core/plugins.ts";
 import type { Channel } from "../injection/cues.ts";
 import { Model } from "../injection/model.ts";
+import { PassageMemory } from "../injection/passage-memory.ts";
 import weights from "../injection/weights.json" with { type: "json" };
 import { PassageSearch } from "../injection/windows.ts";
 import { modelStage } from "./model-stage.ts";
@@ -13,6 +14,7 @@ const models: Partial<Record<Channel, Model>> = {};
 /** The built-in detector of prompt injection. `threshold` is the risk from which a sentence is flagged. */
 export function injectionScanner(options: InjectionActions & { readonly threshold: number }): StageScanner {
   const threshold = Math.log(options.threshold / (1 - options.threshold));
+  const memory = new PassageMemory();
   return {
     id: ID,
     direction: "input",
@@ -21,7 +23,8 @@ export function injectionScanner(options: InjectionActions & { readonly threshol
       if (action === "off") return PASS_THROUGH;
       const channel = context.role === "tool" ? "tool" : "user";
       models[channel] ??= new Model(weights[channel]);
-      const search = new PassageSearch({ channel, model: models[channel], threshold });
+      const find = context.history ? memory.finderFor(context.vault.scope) : undefined;
+      const search = new PassageSearch({ channel, model: models[channel], threshold }, find);
       const handler = new PassageHandler(ID, action, context, log);
       const feed = (chunk: string, last: boolean) => handler.handle(chunk, search.push(chunk, last), search.settled);
       return { push: (chunk) => feed(chunk, false), end: (chunk) => feed(chunk, true) };

@@ -1,8 +1,10 @@
 import { SallyportError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { ScannerReport, ScanResult } from "../../core/scanning.ts";
+import { sortIfNeeded } from "./ranges.ts";
 import { StageLog, type Tally } from "./report.ts";
 import { PASS_THROUGH, type PassContext, type Stage } from "./scanner.ts";
+import { endsInHalfPair, inSlices, LONG_TEXT } from "./slices.ts";
 
 export interface Step {
   readonly ids: readonly string[];
@@ -24,6 +26,8 @@ interface Running {
   /** For a stage that may fail: what it was given and has not passed on. */
   unreleased: string;
 }
+
+const byStart = (a: Finding, b: Finding): number => a.start - b.start || a.end - b.end;
 
 const WITHHELD_MARKER = "[withheld: this text was blocked]";
 const DISCARD: Stage = { push: () => "", end: () => "" };
@@ -50,7 +54,7 @@ export class Pass implements Tally {
 
   push(chunk: string): string {
     let text = this.halfPair + chunk;
-    const cut = text !== "" && (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+    const cut = endsInHalfPair(text, text.length);
     this.halfPair = cut ? text.slice(-1) : "";
     if (cut) text = text.slice(0, -1);
     for (let index = 0; index < this.steps.length && text !== "" && !this.stopped; index++) {
@@ -59,12 +63,12 @@ export class Pass implements Tally {
     return this.reason === undefined ? text : "";
   }
 
-  /** Gives a promise only if a scanner does. The result's text is what had not been released. */
+  /** Gives a promise only if a scanner does, or the text is very long. The result's text is what had not been released. */
   end(chunk: string, firstStep = 0): ScanResult | Promise<ScanResult> {
     let text = this.halfPair + chunk;
     this.halfPair = "";
     for (let index = firstStep; index < this.steps.length && !this.stopped; index++) {
-      const next = this.run(index, text, true);
+      const next = text.length > LONG_TEXT ? this.runInSlices(index, text) : this.run(index, text, true);
       if (typeof next !== "string") return next.then((late) => this.end(late, index + 1));
       text = next;
     }
@@ -81,7 +85,7 @@ export class Pass implements Tally {
         risk = Math.max(risk, entry.risk);
       }
     }
-    const findings = this.findings?.sort((a, b) => a.start - b.start || a.end - b.end) ?? [];
+    const findings = sortIfNeeded(this.findings ?? [], byStart);
     const { reason } = this;
     return reason === undefined
       ? { text, blocked: false, risk, findings, report }
@@ -103,6 +107,16 @@ export class Pass implements Tally {
     } catch (error) {
       return this.ran(running, started, this.failed(running, error));
     }
+  }
+
+  /** One step finishes the text before the next sees any, so a block stops the stack where it would with no pauses. */
+  private async runInSlices(index: number, text: string): Promise<string> {
+    let done = "";
+    await inSlices(text, (slice) => {
+      done += this.run(index, slice, false);
+    });
+    done += await this.run(index, "", true);
+    return this.running[index]!.stage === DISCARD ? "" : done;
   }
 
   private open(index: number): Running {

@@ -15,6 +15,7 @@ export class PatternSearch {
   private readonly rule: Rule;
   /** If given, the pattern sees the text through it. */
   private readonly decoded: DecodedText | undefined;
+  private readonly longestHeld: number;
   private spans: RuleSpan[] = [];
   private taken = 0;
   /** The text from the offset `textStart` on, which includes a character before `settled` for `\b`. */
@@ -26,7 +27,8 @@ export class PatternSearch {
   /** How much more may be read past the ends of matches. `a.*b|a` would read the rest for each `a`. */
   private allowance = 65_536;
 
-  constructor(pattern: Pattern, rule: Rule, decoded: DecodedText | undefined) {
+  constructor(pattern: Pattern, rule: Rule, decoded: DecodedText | undefined, streamed: boolean) {
+    this.longestHeld = streamed ? LONGEST_HELD : Number.POSITIVE_INFINITY;
     this.decoded = decoded;
     this.pattern = pattern;
     this.rule = rule;
@@ -48,7 +50,7 @@ export class PatternSearch {
       position = Math.max(end, start + 1);
       if (position > open) open = this.unfinishedFrom(position);
     }
-    if (text.length - open > LONGEST_HELD) {
+    if (text.length - open > this.longestHeld) {
       this.addSpan(open, text.length);
       open = text.length;
     }

@@ -8,6 +8,7 @@ import { placeholderDetector } from "../vault/placeholder.ts";
 import { modelStage } from "./model-stage.ts";
 import { Pattern } from "./pattern.ts";
 import { PatternSearch } from "./pattern-search.ts";
+import { sortIfNeeded } from "./ranges.ts";
 import type { StageLog } from "./report.ts";
 import { CONTEXT, Rewriter } from "./rewriter.ts";
 import { byPosition, type Rule, type RuleSpan } from "./rule.ts";
@@ -66,17 +67,15 @@ class RedactionStage implements Stage {
   private admitted: RuleSpan[] = [];
 
   constructor(redaction: Redaction, context: PassContext, log: StageLog) {
-    const { known } = context.vault;
     this.redaction = redaction;
     this.context = context;
     this.rewriter = new Rewriter(context, log, redaction.restores);
     this.search = redaction.pool.take();
     this.patterns = redaction.patterns.flatMap(([pattern, rule]) => [
-      new PatternSearch(pattern, rule, undefined),
-      new PatternSearch(pattern, rule, new DecodedText()),
+      new PatternSearch(pattern, rule, undefined, context.streamed),
+      new PatternSearch(pattern, rule, new DecodedText(), context.streamed),
     ]);
-    this.textNumber = known.nextText();
-    this.search.setFollower(known.detector(this.textNumber, redaction.active, this.search), CONTEXT);
+    this.textNumber = context.vault.known.nextText();
   }
 
   push(chunk: string): string {
@@ -111,12 +110,21 @@ class RedactionStage implements Stage {
 
     if (search.spans.length > 0) for (const span of takeBefore(search.spans, settled)) this.admit(span);
     const undecided = search.spans.length;
-    search.follow(settled);
+    this.findKnownValues(settled);
     while (search.spans.length > undecided) this.admitted.push(search.spans.pop()!);
 
     settled = Math.min(settled, search.settled);
     if (this.admitted.length > 0) for (const span of takeBefore(this.admitted, settled)) rewriter.add(span);
     return rewriter.release(settled);
+  }
+
+  private findKnownValues(until: number): void {
+    const { search } = this;
+    const { known } = this.context.vault;
+    if (!search.hasFollower && known.size > 0) {
+      search.setFollower(known.detector(this.textNumber, this.redaction.active, search), CONTEXT);
+    }
+    search.follow(until);
   }
 
   private admit(span: RuleSpan): void {
@@ -132,7 +140,8 @@ class RedactionStage implements Stage {
 
 /** Removes the spans that start before `offset`, and returns them in order. */
 function takeBefore(spans: RuleSpan[], offset: number): RuleSpan[] {
-  spans.sort(byPosition);
-  const count = spans.findIndex(({ start }) => start >= offset);
-  return spans.splice(0, count < 0 ? spans.length : count);
+  sortIfNeeded(spans, byPosition);
+  let count = spans.length;
+  while (count > 0 && spans[count - 1]!.start >= offset) count--;
+  return spans.splice(0, count);
 }

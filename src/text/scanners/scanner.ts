@@ -19,7 +19,7 @@ export interface PassContext extends ScanContext {
   readonly history?: boolean;
 }
 
-/** One step of the stack at work on one text. A whole text is a single call of `end`. */
+/** One step of the stack at work on one text. A whole text is a single call of `end`, unless it is very long. */
 export interface Stage {
   push(chunk: string): string;
   end(chunk: string): string | Promise<string>;

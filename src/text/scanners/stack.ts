@@ -3,6 +3,7 @@ import type { Detector } from "../search/detector.ts";
 import { SearchPlan } from "../search/plan.ts";
 import { SearchPool } from "../search/search.ts";
 import { Pass, type StackOptions, type Step } from "./pass.ts";
+import { sortIfNeeded } from "./ranges.ts";
 import { Redaction } from "./redaction.ts";
 import { byPosition, mergeOverlaps, type Rule } from "./rule.ts";
 import { appliesTo, type PassContext, type SpanScanner, type StackScanner } from "./scanner.ts";
@@ -31,7 +32,7 @@ export class Stack {
     const found = this.protectedValues.findAll(text);
     if (found.length === 0) return [];
     const spans = found.filter(({ owner, type, start, end }) => !owner.ignores?.(type, text.slice(start, end)));
-    return mergeOverlaps(spans.sort(byPosition)).map(({ owner, type, start, end }) => ({
+    return mergeOverlaps(sortIfNeeded(spans, byPosition)).map(({ owner, type, start, end }) => ({
       kind: owner.kind,
       type,
       start,

@@ -1,4 +1,5 @@
 import { TO_LOWER } from "./bytes.ts";
+import { StartFilter } from "./start-filter.ts";
 import { foldLiteral, type View } from "./view.ts";
 
 export interface Literal<Value> {
@@ -19,19 +20,10 @@ interface Node<Value> {
 
 export type Accept<Value> = (view: View, start: number, literal: Literal<Value>) => boolean;
 
-const START_SLOTS = 2048;
-const slotOf = (window: number): number => Math.imul(window, 0x9e3779b1) >>> 21;
-/** Makes four bytes the same in any case, and merges a few other bytes as well. */
-const ANY_CASE = 0x20202020;
-const FIRST_BYTES = [0, 0xff, 0xffff, 0xffffff, -1];
-
 /** Words or values to find in a folded text, as a radix tree. Case is ignored unless asked for. */
 export class LiteralSet<Value> {
   private readonly roots: (Node<Value> | undefined)[] = new Array(256);
-  /** Hashes of the first four bytes of the literals, by which most positions are passed at once. */
-  private readonly starts = Buffer.allocUnsafe(START_SLOTS).fill(0);
-  /** Bit n is set if there is a literal of n bytes, for n below four. */
-  private shortLengths = 0;
+  private readonly starts = new StartFilter();
   private readonly caseSensitive: boolean;
 
   constructor({ caseSensitive = false } = {}) {
@@ -52,21 +44,18 @@ export class LiteralSet<Value> {
     const { bytes, exact } = foldLiteral(text);
     if (bytes.length < shortest) return;
     const key = bytes.toLowerCase();
-    const length = Math.min(key.length, 4);
-    let window = 0;
-    for (let index = 0; index < length; index++) window |= key.charCodeAt(index) << (8 * index);
-    this.starts[slotOf((window | ANY_CASE) & FIRST_BYTES[length]!)] = 1;
-    this.shortLengths |= (1 << length) & 0b1110;
+    this.starts.add(key);
     const node = this.nodeFor(key);
     const bytesTell = !this.caseSensitive && !/[\x80-\xff]/.test(bytes);
-    node.literals ??= [];
-    node.literals.push({ length: key.length, value, exact: bytesTell ? undefined : exact });
+    const literal = { length: key.length, value, exact: bytesTell ? undefined : exact };
+    if (node.literals === undefined) node.literals = [literal];
+    else node.literals.push(literal);
   }
 
   /** The longest literal at `start` that `accept` agrees to. */
   longestAt(view: View, start: number, accept?: Accept<Value>): Literal<Value> | undefined {
     const { bytes, length } = view;
-    if (start + 4 <= length && !this.mayStartWith(view.data.getInt32(start, true))) return undefined;
+    if (start + 4 <= length && !this.starts.mayStartWith(view.data.getInt32(start, true))) return undefined;
     let longest: Literal<Value> | undefined;
     let position = start;
     let node = this.roots[TO_LOWER[view.at(start)]!];
@@ -87,20 +76,8 @@ export class LiteralSet<Value> {
   }
 
   /** The first position from `from` where a literal may start, or `limit`. */
-  seek({ data, length }: View, from: number, limit: number): number {
-    const stop = Math.min(limit, length - 3);
-    let position = from;
-    while (position < stop && !this.mayStartWith(data.getInt32(position, true))) position++;
-    return position;
-  }
-
-  private mayStartWith(four: number): boolean {
-    const { starts, shortLengths } = this;
-    const window = four | ANY_CASE;
-    if (starts[slotOf(window)] === 1) return true;
-    if (shortLengths === 0) return false;
-    const short = starts[slotOf(window & 0xffffff)]! | starts[slotOf(window & 0xffff)]!;
-    return short === 1 || ((shortLengths & 2) !== 0 && starts[slotOf(window & 0xff)] === 1);
+  seek(view: View, from: number, limit: number): number {
+    return this.starts.seek(view, from, limit);
   }
 
   private firstOf(literals: Literal<Value>[], view: View, start: number, accept?: Accept<Value>) {

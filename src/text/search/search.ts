@@ -26,6 +26,8 @@ export class Search<Owner> implements Collector<Owner> {
   private readonly lanes: Lane<Owner>[];
   /** Runs behind the others, for a detector that depends on what they found. */
   private follower: Lane<Owner> | undefined;
+  /** How far the follower has come, or would have if there were one. */
+  private followed = LOOK_BEHIND;
   // A bit for each lane. Most lanes have nothing to do in a short text or a chunk, and are not touched.
   private waiting = 0;
   private used = 0;
@@ -46,6 +48,11 @@ export class Search<Owner> implements Collector<Owner> {
     this.spans.push({ start: offsets.startOf(start), end: offsets.endOf(end - 1), type, owner });
   }
 
+  get hasFollower(): boolean {
+    return this.follower !== undefined;
+  }
+
+  /** It starts where the last call of `follow` ended. */
   setFollower(detector: Detector, owner: Owner): void {
     this.follower = new Lane(this, detector, owner);
   }
@@ -53,7 +60,7 @@ export class Search<Owner> implements Collector<Owner> {
   reset(): void {
     this.view.reset();
     this.settled = this.retryLength = 0;
-    this.limit = this.undecided = this.settledPosition = LOOK_BEHIND;
+    this.limit = this.followed = this.undecided = this.settledPosition = LOOK_BEHIND;
     for (; this.used !== 0; this.used &= this.used - 1) this.lanes[lowestBit(this.used)]!.cursor = LOOK_BEHIND;
     this.follower = undefined;
   }
@@ -72,12 +79,11 @@ export class Search<Owner> implements Collector<Owner> {
 
   /** Runs the follower over what is settled, as far as the offset `until`. It may unsettle some. */
   follow(until: number): void {
-    const { follower, view } = this;
-    if (follower === undefined) return;
-    const { settledPosition, settled } = this;
+    const { follower, view, settledPosition, settled } = this;
     const limit = until < settled ? view.offsets.positionOf(until, settledPosition) : settledPosition;
-    follower.advance(follower.cursor, limit, undefined);
-    if (follower.cursor < settledPosition) this.settle(follower.cursor);
+    follower?.advance(this.followed, limit, undefined);
+    this.followed = follower?.cursor ?? Math.max(this.followed, limit);
+    if (this.followed < settledPosition) this.settle(this.followed);
   }
 
   /** Returns the first position at which a match may still be anchored. */
@@ -136,6 +142,7 @@ export class Search<Owner> implements Collector<Owner> {
     for (const lane of this.lanes) lane.cursor = Math.max(lane.cursor - distance, 0);
     this.undecided -= distance;
     if (this.follower) this.follower.cursor -= distance;
+    this.followed -= distance;
     this.limit -= distance;
     this.settledPosition -= distance;
     this.retryLength -= distance;

@@ -7,6 +7,7 @@ export const SUFFIX_LENGTH = 10;
 export const MIN_KEY_LENGTH = 32;
 const LABEL = byteClass(/[\w\\]/);
 const LONGEST_LABEL = 64;
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 const WRITTEN = /^(\\?(?:\[|%5b))?([\w\\]*?)\\?(?:_|%5f)((?:[\da-f]{10})+)(?:\\?(?:\]|%5d))?$/i;
 
 /** Makes the keyed hashes that placeholders end in. */
@@ -24,8 +25,13 @@ export class PlaceholderKey {
   digest(scope: string, value: string): string {
     // SHA-3 cannot be length-extended, so a key in front makes a sound MAC, twice as fast as HMAC.
     // JSON keeps the two parts apart, and keeps lone surrogates from all hashing alike.
-    return hash("sha3-256", this.#key + JSON.stringify(scope) + JSON.stringify(value));
+    return hash("sha3-256", this.#key + quoted(scope) + quoted(value));
   }
+}
+
+/** As `JSON.stringify`, which takes several times as long for a short text that needs no escape. */
+function quoted(text: string): string {
+  return NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : JSON.stringify(text);
 }
 
 /** Finds what could be a placeholder, however a model rewrote it. `parsePlaceholder` tells exactly. */

@@ -44,6 +44,10 @@ export class Vault {
     this.options = options;
   }
 
+  get scope(): string {
+    return this.options.scope;
+  }
+
   /** The placeholder for a value. The first label given to a value stays with it. */
   mask(
     text: string,
@@ -58,8 +62,10 @@ export class Vault {
     const suffix = this.suffixFor(value);
     const entry = { label, placeholder: `[${label}_${suffix}]`, value, inJson, scanner, restorable };
     entries.set(value, entry);
-    const others = this.bySuffix.get(suffix) ?? [];
-    this.bySuffix.set(suffix, restorable ? [entry, ...others] : [...others, entry]);
+    const others = this.bySuffix.get(suffix);
+    if (others === undefined) this.bySuffix.set(suffix, [entry]);
+    else if (restorable) others.unshift(entry);
+    else others.push(entry);
     return entry.placeholder;
   }
 
