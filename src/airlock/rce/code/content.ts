@@ -7,7 +7,12 @@ import { Names } from "./names.ts";
 import { readCode } from "./read-code.ts";
 import { type Semantics, textsOf, type Value } from "./values.ts";
 
-const MAY_EVALUATE = /(?:eval|exec|Function)\s{0,9}\(/g;
+/** Each word, with the place of its rarest letter. A search from there is several times faster than a pattern. */
+const EVALUATORS = [
+  ["eval", 1],
+  ["exec", 1],
+  ["Function", 0],
+] as const;
 const MAY_DECODE = /decode|atob|base64|hex|decompress|inflate|marshal|unescape|fromC|rot13/;
 const A_METHOD = /(?<!\b(?:builtins|__builtins__|window|globalThis|global))\.$|\w$/;
 const PROSE_FILE = /\.(?:md|mdx|rst|txt|adoc|json|csv)$/i;
@@ -21,9 +26,7 @@ export function judgeContent(content: string, path: string, inspection: Inspecti
   if (!content.includes("(")) return;
   const anyCounts = inspection.rules.isOn("dynamic-content");
   let readTo = -1;
-  MAY_EVALUATE.lastIndex = 0;
-  for (let match = MAY_EVALUATE.exec(content); match !== null; match = MAY_EVALUATE.exec(content)) {
-    const { index } = match;
+  for (const index of evaluationsIn(content)) {
     if (index < readTo || A_METHOD.test(content.slice(Math.max(index - 16, 0), index))) continue;
     if (PROSE_FILE.test(path)) return;
     const whole = content.length <= PARSED_WHOLE;
@@ -39,6 +42,19 @@ export function judgeContent(content: string, path: string, inspection: Inspecti
     if (whole) readCode(language, code, semantics);
     else readAnyLanguage(code, semantics, false);
   }
+}
+
+function evaluationsIn(content: string): number[] {
+  const starts: number[] = [];
+  for (const [word, rarest] of EVALUATORS) {
+    const tail = word.slice(rarest);
+    for (let at = content.indexOf(tail); at >= 0; at = content.indexOf(tail, at + 1)) {
+      let next = at + tail.length;
+      while (content.charCodeAt(next) <= 0x20) next++;
+      if (content[next] === "(" && content.startsWith(word, at - rarest)) starts.push(at - rarest);
+    }
+  }
+  return starts.sort((a, b) => a - b);
 }
 
 class Evaluations extends Names implements Semantics {
