@@ -21,7 +21,7 @@ const CASES = {
   "31 MiB of prose": () => chat(user(filled(31 * MB, TEXTS.prose()))),
   "200 MiB": () => chat(user(filled(200 * MB, "a "))),
   "4 MiB of digits": () => chat(user(filled(4 * MB, "12 "))),
-  "100,000 messages": () => chat(...times(100_000, (index) => user(`Message ${index}`))),
+  "33,000 messages": () => chat(...times(33_000, (index) => user(`Message ${index}`))),
   "3,000,000 empty lists": () => `{"model":"mock","messages":[],"extra":[${"[],".repeat(3_000_000)}[]]}`,
   "99,000 addresses": () => chat(user(times(99_000, (index) => `u${index}@example.org`).join(" "))),
   "1,000,000 addresses": () => chat(user(times(1_000_000, (index) => `u${index}@example.org`).join(" "))),
@@ -37,7 +37,7 @@ const CASES = {
     ),
   "9,900 commands": () => inspecting("bash", { command: "cat a/b.txt;".repeat(9900) }),
   "1,000,000 commands": () => inspecting("bash", { command: "ls;".repeat(1_000_000) }),
-  "120 KiB of Python": () => inspecting("python", { code: "total = f(a, b) + 1\n".repeat(6000) }),
+  "60 KiB of Python": () => inspecting("python", { code: "total = f(a, b) + 1\n".repeat(3000) }),
   "10 MiB of Python": () => inspecting("python", { code: filled(10 * MB, "a = 1\n") }),
 };
 

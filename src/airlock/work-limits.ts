@@ -2,7 +2,7 @@ import { Uninspectable } from "./arguments/walk.ts";
 
 const LIMITS = {
   shell: [256 * 1024, "characters of shell"],
-  code: [256 * 1024, "characters of code"],
+  code: [64 * 1024, "characters of code"],
   commands: [10_000, "commands"],
 } as const;
 

@@ -2,7 +2,7 @@ import { SallyportError } from "../core/errors.ts";
 import { parseExactly, parseJson } from "../core/json.ts";
 import { isObject, type JsonObject } from "../core/object.ts";
 
-const MAX_DEPTH = 128;
+export const MAX_DEPTH = 128;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 

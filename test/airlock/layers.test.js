@@ -207,3 +207,23 @@ test("the manual lists every rule with its action and score, and no other", () =
     RULES.map(({ id, action, score }) => `${id} ${action} ${score}`),
   );
 });
+
+describe.each([
+  ["levels", 64, (count) => ["save", Array.from({ length: count }).reduce((inner) => [inner], 1)]],
+  ["values", 1_000_000, (count) => ["save", Array(count - 1).fill(0)]],
+  ["characters", 32 * 2 ** 20, (count) => ["write_file", "a".repeat(count)]],
+  ["characters of shell", 256 * 1024, (count) => ["bash", "echo ".padEnd(count, "a")]],
+  ["commands", 10_000, (count) => ["bash", "ls;".repeat(count)]],
+  ["commands inside one another", 64, (count) => ["bash", `${"nice ".repeat(count - 2)}ls`]],
+  ["characters of code", 64 * 1024, (count) => ["python", "a = 1\n".padEnd(count, "#")]],
+  ["characters in a name", 512, (count) => ["t".repeat(count), {}]],
+])("the limit on %s", (_, limit, callOf) => {
+  test("is as the manual says", async () => {
+    const inspect = inspector();
+    expect(verdict(await inspect(...callOf(limit)))).toBe("allow");
+    expect(await inspect(...callOf(limit + 1))).toMatchObject({
+      action: "deny",
+      violation: { layer: "input", message: expect.stringContaining(`${limit}`) },
+    });
+  });
+});

@@ -1,20 +1,40 @@
 import type { IncomingMessage } from "node:http";
 import type { JsonObject } from "../../core/object.ts";
 import { assertShallow, parseObject } from "../../protocols/values.ts";
+import { pause } from "../../text/scanners/slices.ts";
 import { HttpError } from "../http-error.ts";
+import { JsonGauge, NEEDS_NO_GAUGE } from "./json-gauge.ts";
 
-/** The whole body, or undefined as soon as it passes the limit. */
-function readBody(body: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
+/** From this size, each pass over a body takes long enough to be worth a pause. */
+const LARGE_BYTES = 2 * 1024 * 1024;
+
+const tooLarge = (maxBytes: number) =>
+  new HttpError(413, "limit_exceeded", `The request is larger than ${maxBytes} bytes.`);
+
+/** Rejects as soon as the body passes a limit. The rest of it is then read and dropped. */
+function readBody(body: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    body.on("data", (chunk: Buffer) => {
+    let gauge: JsonGauge | undefined;
+    let gauged = 0;
+    const refuse = (error: HttpError) => {
+      body.off("data", add).resume();
+      chunks.length = 0;
+      reject(error);
+    };
+    const add = (chunk: Buffer) => {
       size += chunk.length;
-      if (size <= maxBytes) chunks.push(chunk);
-      else resolve(undefined);
-    });
-    body.on("end", () => resolve(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)));
-    body.on("error", reject);
+      chunks.push(chunk);
+      if (size > maxBytes) refuse(tooLarge(maxBytes));
+      while (size > NEEDS_NO_GAUGE && gauged < chunks.length) {
+        gauge ??= new JsonGauge();
+        const problem = gauge.push(chunks[gauged++]!);
+        if (problem !== undefined) refuse(new HttpError(400, "limit_exceeded", `The JSON ${problem}.`));
+      }
+    };
+    body.on("data", add).on("error", reject);
+    body.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
   });
 }
 
@@ -22,10 +42,12 @@ export async function readJson(request: IncomingMessage, maxBytes: number): Prom
   if ((request.headers["content-encoding"] ?? "identity") !== "identity") {
     throw new HttpError(415, "bad_input", "A compressed request cannot be scanned. Send it without Content-Encoding.");
   }
-  const body = Number(request.headers["content-length"]) > maxBytes ? undefined : await readBody(request, maxBytes);
-  if (body === undefined) throw new HttpError(413, "limit_exceeded", `The request is larger than ${maxBytes} bytes.`);
+  if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge(maxBytes);
+  const body = await readBody(request, maxBytes);
+  if (body.length > LARGE_BYTES) await pause();
   const parsed = parseObject(body);
   if (parsed === undefined) throw new HttpError(400, "bad_input", "The request is not a JSON object in UTF-8.");
+  if (body.length > LARGE_BYTES) await pause();
   assertShallow(parsed);
   return parsed;
 }
