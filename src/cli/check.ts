@@ -24,6 +24,9 @@ export async function check(files: string[], flags: PolicyFlags): Promise<number
 async function checkLine(guard: Guard, line: JsonObject): Promise<JsonObject> {
   const { id, tool, input, schema, result, costCents, latencyMs } = line;
   if (typeof tool !== "string" || tool === "") throw new CommandError('it needs "tool", a name');
+  // A call with no arguments would pass, and look as if these had been judged.
+  if (input === undefined && Object.keys(line).some((key) => /input|^arg|^param|^command/i.test(key)))
+    throw new CommandError('its arguments must be under "input"');
   const runId = nameIn(line, "runId");
   const toolVersion = nameIn(line, "toolVersion");
   const run = guard.run({ runId, agentId: nameIn(line, "agentId") });

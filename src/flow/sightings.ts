@@ -1,3 +1,4 @@
+import type { Finding } from "../core/finding.ts";
 import { stringifyJson } from "../core/json.ts";
 import { isInjection, type Source } from "./provenance.ts";
 
@@ -23,6 +24,7 @@ export interface Origin {
 const MAX_SIGHTINGS = 32;
 const NEXT_TO_FLAG = 120;
 const REACH = 240;
+const CONTINUES_A_WORD = /(?<!\\)\w$|\\u$|(?<!www)(?<=\w)[.+-]$/i;
 
 export function originOf(value: string, sources: readonly Source[]): Origin {
   // Whole, so that bob@example.org does not vouch for ob@example.org or bob@example.org.evil.test.
@@ -32,33 +34,38 @@ export function originOf(value: string, sources: readonly Source[]): Origin {
   );
   const sightings: Sighting[] = [];
   for (const source of sources) {
-    const { text } = source;
+    let echoes: boolean | undefined;
+    let flags: Finding[] | undefined;
     let count = 0;
-    pattern.lastIndex = 0;
-    for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
-      const start = match.index;
-      if (/(?<!\\)\w$|\\u$|(?<!www)(?<=\w)[.+-]$/i.test(text.slice(Math.max(start - 4, 0), start)) && /^\w/.test(value))
-        continue;
-      const flagged = source.findings.some(
-        (each) => isInjection(each) && each.start - NEXT_TO_FLAG < start && start < each.end + NEXT_TO_FLAG,
-      );
-      // A user may well paste a poisoned page, but the detector is wrong too often to overrule them.
-      if (source.trusted && !isEcho(source, pattern)) return { trusted: true, sightings: [] };
-      if (source.trusted || (!flagged && (count++ >= MAX_SIGHTINGS || isEcho(source, pattern)))) continue;
-      const end = start + match[0].length;
-      const [before, after] = [text.slice(Math.max(start - REACH, 0), start), text.slice(end, end + REACH)];
-      const passage = before.split(BETWEEN_RECORDS).at(-1) + match[0] + after.split(BETWEEN_RECORDS)[0];
-      const sentence = before
-        .slice(-80)
-        .split(/[.!?]\s/)
-        .at(-1)!
-        .split(BETWEEN_RECORDS)
-        .at(-1)!;
-      sightings.push({ source, flagged, isField: isField(before, after), passage, sentence });
+    for (const { index: start, 0: found } of source.text.matchAll(pattern)) {
+      if (/^\w/.test(value) && CONTINUES_A_WORD.test(source.text.slice(Math.max(start - 4, 0), start))) continue;
+      echoes ??= isEcho(source, pattern);
+      if (source.trusted) {
+        if (echoes) break;
+        // A user may well paste a poisoned page, but the detector is wrong too often to overrule them.
+        return { trusted: true, sightings: [] };
+      }
+      flags ??= source.findings.filter(isInjection).reverse();
+      while (flags.length > 0 && flags.at(-1)!.end + NEXT_TO_FLAG <= start) flags.pop();
+      const flagged = flags.length > 0 && flags.at(-1)!.start - NEXT_TO_FLAG < start;
+      if (flagged || (!echoes && count++ < MAX_SIGHTINGS)) sightings.push(sightingAt(source, start, found, flagged));
       if (flagged) break;
     }
   }
   return { trusted: false, sightings };
+}
+
+function sightingAt(source: Source, start: number, found: string, flagged: boolean): Sighting {
+  const end = start + found.length;
+  const [before, after] = [source.text.slice(Math.max(start - REACH, 0), start), source.text.slice(end, end + REACH)];
+  const passage = before.split(BETWEEN_RECORDS).at(-1) + found + after.split(BETWEEN_RECORDS)[0];
+  const sentence = before
+    .slice(-80)
+    .split(/[.!?]\s/)
+    .at(-1)!
+    .split(BETWEEN_RECORDS)
+    .at(-1)!;
+  return { source, flagged, isField: isField(before, after), passage, sentence };
 }
 
 /** Where one field of JSON or YAML ends and the next begins. */

@@ -14,7 +14,7 @@ export function parsePolicy(
   check?: (policy: ResolvedPolicy) => void,
 ): ResolvedPolicy {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter, prettyErrors: false });
   const placeOf = (offset: number) => `${fileName}:${lineCounter.linePos(offset).line}`;
   const [syntaxError] = [...document.errors, ...document.warnings];
   if (syntaxError !== undefined) {

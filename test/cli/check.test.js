@@ -30,6 +30,11 @@ test("lines share a run only if they name it, and may bring a result", () => {
   expect(actions((result) => ({ runId: 7, result }))).toBe("allow");
 });
 
+test("arguments under another name are not taken for none", () => {
+  const { status, stderr } = check([wipe, { tool: "bash", arguments: wipe.input }]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('line 3: its arguments must be under "input"')]);
+});
+
 test("a bad line is reported with its number, and the rest are answered", () => {
   const { status, stderr, answers } = check([{ input: {} }, "{", wipe]);
   expect(stderr).toMatch(/line 1: it needs "tool".*\n.*line 3: it is not valid JSON/);

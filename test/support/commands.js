@@ -42,6 +42,7 @@ export const COMMANDS = {
     eval "rm -rf" /
     trap 'rm -rf ~' EXIT
     echo / | xargs rm -rf
+    bash -c $'echo \\\x1d\nrm -rf /'
     printf 'r\0m -rf /' | bash
     printf '%s\0' 'r\⏎m -rf /' | xargs -0 sh -c
     a=; : $｛a:=rm}; $a -rf /

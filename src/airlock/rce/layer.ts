@@ -10,6 +10,7 @@ import { judgePath } from "./path.ts";
 import { quote } from "./shell/options.ts";
 import { Shell } from "./shell/shell.ts";
 import { judgeSql } from "./sql.ts";
+import { withoutMarks } from "./taint.ts";
 import { shellSyntaxIn } from "./token.ts";
 
 const LANGUAGES: readonly (readonly [RegExp, Language | "shell" | "sql"])[] = [
@@ -54,7 +55,7 @@ export class CodeLayer {
   private shell(command: string, holder: JsonObject | undefined, inspection: Inspection): void {
     inspection.limits.spend("shell", command.length);
     if (command.includes("\0")) inspection.flag("unparsable", "it holds a NUL");
-    this.machine(holder, inspection).runScript(command, "", "shell");
+    this.machine(holder, inspection).runScript(withoutMarks(command), "", "shell");
   }
 
   private code({ name, value, holder }: Argument, inspection: Inspection): void {
@@ -63,7 +64,7 @@ export class CodeLayer {
       /python|^py|javascript|^js|bash|shell/i.exec(name)?.[0] ??
       inspection.tool.traits.language;
     const language = stated ? LANGUAGES.find(([pattern]) => pattern.test(stated))![1] : undefined;
-    const source = value.replaceAll("\0", " ");
+    const source = withoutMarks(value).replaceAll("\0", " ");
     if (language === "shell") this.shell(value, holder, inspection);
     else if (language === "sql") judgeSql(value, inspection, true);
     else

@@ -15,6 +15,11 @@ const TAINTS = [DOWNLOADED, DECODED, CREDENTIALS, SHELL_SESSION, REWORKED];
 
 export { UNKNOWN };
 
+/** Three control characters mark lists here. Real ones become a character that, like them, means nothing to a shell. */
+export function withoutMarks(text: string): string {
+  return text.replaceAll("\x1d", "\ufffd").replaceAll("\x1e", "\ufffd").replaceAll("\x1f", "\ufffd");
+}
+
 export function isKnown(value: string): boolean {
   return !value.includes(UNKNOWN);
 }

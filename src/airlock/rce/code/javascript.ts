@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type * as Acorn from "acorn";
+import { withoutMarks } from "../taint.ts";
 import { derived, joined, listOf, NO_NAMED, OPAQUE, recordOf, type Semantics, type Value } from "./values.ts";
 
 type Node = Acorn.AnyNode;
@@ -42,11 +43,11 @@ class JavaScriptReader {
       case "Identifier":
         return semantics.name(node.name);
       case "Literal":
-        return "regex" in node ? OPAQUE : { text: String(node.value) };
+        return "regex" in node ? OPAQUE : { text: withoutMarks(String(node.value)) };
       case "TemplateLiteral":
         return joined(
           node.quasis.flatMap(({ value }, index) => [
-            { text: value.cooked ?? "" },
+            { text: withoutMarks(value.cooked ?? "") },
             ...node.expressions.slice(index, index + 1).map((each) => this.value(each)),
           ]),
         );

@@ -1,3 +1,5 @@
+import { withoutMarks } from "../taint.ts";
+
 /** Stands for a real NUL, which must not pass for the marker of something unknown. */
 export const NUL_BYTE = "\x1d";
 
@@ -17,6 +19,6 @@ export function unescapeLiteral(text: string): string {
   return text.replace(ESCAPE, (whole, hex, unicode, octal, letter) => {
     if (letter !== undefined) return LETTER_ESCAPES[letter] ?? whole;
     const code = octal === undefined ? Number.parseInt(hex ?? unicode, 16) : Number.parseInt(octal, 8);
-    return code === 0 ? NUL_BYTE : String.fromCharCode(code);
+    return code === 0 ? NUL_BYTE : withoutMarks(String.fromCharCode(code));
   });
 }

@@ -1,5 +1,5 @@
 import type { ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
-import { reworked, UNKNOWN } from "../taint.ts";
+import { reworked, UNKNOWN, withoutMarks } from "../taint.ts";
 import { expandBraces, MAX_ALTERNATIVES } from "./braces.ts";
 
 /** What expanding a word needs from the shell. */
@@ -70,7 +70,7 @@ function textOfPart(part: WordPart, shell: Expansions): string {
       return part.value;
     case "AnsiCQuoted":
       // The shell ends it at a NUL, unless that is a marker of ours from an outer command.
-      return part.text.includes(UNKNOWN) ? part.value : part.value.split("\0")[0]!;
+      return withoutMarks(part.text.includes(UNKNOWN) ? part.value : part.value.split("\0")[0]!);
     case "DoubleQuoted":
     case "LocaleString":
       return textOfParts(part.parts, shell)!;
