@@ -5,6 +5,7 @@ import type { Inspection } from "../airlock/inspection.ts";
 import { IDLE_TURN_MS } from "../airlock/state/bookkeeper.ts";
 import type { Finding, Role } from "../core/finding.ts";
 import type { Vault } from "../text/vault/vault.ts";
+import { OpenCalls } from "./open-calls.ts";
 import { OriginRules } from "./origin-rules.ts";
 import { Provenance, type Source } from "./provenance.ts";
 import { mayHoldPlaceholder, RestoredArguments } from "./restore-arguments.ts";
@@ -15,6 +16,7 @@ const LONGEST_RECEIPT = 400;
 
 /** One run's view of where values came from, and where they may go. */
 export class Flow {
+  readonly openCalls = new OpenCalls();
   readonly provenance = new Provenance();
   private readonly airlock: Airlock;
   private readonly vault: Vault;
@@ -22,6 +24,12 @@ export class Flow {
   constructor(airlock: Airlock, vault: Vault) {
     this.airlock = airlock;
     this.vault = vault;
+  }
+
+  /** Drops all that it has read. */
+  clear(): void {
+    this.provenance.clear();
+    this.openCalls.clear();
   }
 
   /** `undefined` if the arguments hold no placeholder. */
@@ -32,9 +40,12 @@ export class Flow {
   }
 
   /** Notes a text on its way to the model. A stream's chunks are added to what is returned. */
-  read(role: Role, text: string, findings: readonly Finding[], call?: Source["call"]): Source | undefined {
+  read(role: Role, text: string, findings: readonly Finding[], given?: Source["call"]): Source | undefined {
     if (role === "assistant") return undefined;
-    const tool = call && this.airlock.profiles.get(call.tool);
+    const inferred = role === "tool" ? this.openCalls.take(text) : undefined;
+    const call = given ?? inferred?.call;
+    // A guess must not lend one tool's standing to another's words.
+    const tool = call && (given || inferred?.isCertain) ? this.airlock.profiles.get(call.tool) : undefined;
     const trusted = role !== "tool" || tool?.trusted === true;
     const isReceipt =
       tool?.hasSideEffects === true && !tool.traits.executes && text !== "" && text.length <= LONGEST_RECEIPT;

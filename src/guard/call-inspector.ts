@@ -38,12 +38,13 @@ export class CallInspector {
     }
   }
 
-  record({ action, tool, sequence }: Decision, outcome: Outcome): void | Promise<void> {
+  record({ action, tool, input, sequence }: Decision, outcome: Outcome): void | Promise<void> {
     const { result, costCents, latencyMs, tokens } = outcome;
     assertAmounts(outcome);
     if (action !== "allow") return undefined;
     if (typeof tool !== "string" || typeof sequence !== "number")
       throw new SallyportError("BAD_INPUT", "record needs the decision that inspect gave, with its tool and sequence.");
+    this.parts.flow.openCalls.noteRecorded({ tool, input }, result);
     return this.parts.ledger.settle(tool, {
       sequence,
       result: this.resultFingerprint(result),
@@ -119,6 +120,7 @@ export class CallInspector {
     { hits, sequence }: Admission,
     approved: boolean,
   ): Decision {
+    if (sequence !== undefined) this.parts.flow.openCalls.noteAllowed({ tool, input });
     if (hits.length === 0) return { action: "allow", tool, input, sequence };
     const ordered = inOrder(hits);
     const violations = ordered.map((hit) => violationOf(hit, this.parts.conceal));

@@ -210,7 +210,7 @@ export class Run {
     this.#ended = true;
     if (this.#queue.pending !== undefined) await this.#queue.pending;
     this.#vault.clear();
-    this.#flow.provenance.clear();
+    this.#flow.clear();
     await tools?.ledger.clear();
   }
 

@@ -96,6 +96,18 @@ describe("a secret", () => {
     }
   });
 
+  test.each([true, false])("finds its home when the result's call is not given (recorded: %s)", async (records) => {
+    const run = runOf({ extends: "coding-agent" });
+    const decision = await run.inspect({ tool: "read_file", input: { path: ".env" } });
+    if (records) {
+      await run.record(decision, { result: file });
+      await run.record(await run.inspect({ tool: "read_file", input: { path: "b" } }), { result: "other" });
+    }
+    const { text: content } = await run.input(file, { role: "tool" });
+    expect(await judged(run, "write_file", { path: ".env", content })).toBe("allow");
+    expect(await judged(run, "write_file", { path: "b", content })).toBe("deny secret-leaving-home");
+  });
+
   test("goes back to the tool that returned it", async () => {
     const { run, secret } = await read({ tool: "vault", input: { get: "a" } });
     expect((await run.inspect({ tool: "vault", input: { put: secret } })).input).toEqual({ put: token });

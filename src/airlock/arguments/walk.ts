@@ -2,9 +2,9 @@ import type { JsonObject } from "../../core/object.ts";
 import type { RuleId } from "../rules/index.ts";
 import { fingerprintText, mix } from "./fingerprint.ts";
 
-export const MAX_DEPTH = 64;
-export const MAX_VALUES = 1_000_000;
-export const MAX_CHARACTERS = 32 * 1024 * 1024;
+const MAX_DEPTH = 64;
+const MAX_VALUES = 1_000_000;
+const MAX_CHARACTERS = 32 * 1024 * 1024;
 
 /** The call cannot be judged, for the reason that a rule gives. */
 export class Uninspectable extends Error {

@@ -3,7 +3,7 @@ import { type ArgumentKind, kindsFromSchema } from "../arguments/kinds.ts";
 import { Uninspectable, Walk } from "../arguments/walk.ts";
 import { compileSchema, type Validator } from "./compile.ts";
 
-export const MAX_SCHEMA_CHARACTERS = 256 * 1024;
+const MAX_SCHEMA_CHARACTERS = 256 * 1024;
 
 export interface ToolSchema {
   readonly kinds: ReadonlyMap<string, ArgumentKind>;

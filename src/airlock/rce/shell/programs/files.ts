@@ -29,7 +29,7 @@ function copy({ name, args }: Call, { disk }: Machine): string {
 }
 
 /** Stands for what `find` lists: some of the files below a folder. */
-export const SOME_FILES = "\x1esome";
+const SOME_FILES = "\x1esome";
 const RUNS = /^-(?:exec|ok)(?:dir)?$/;
 const TAKES_A_VALUE =
   /^-(?:i?(?:l?name|path|wholename|regex)|x?type|[acm](?:time|min)|newer\w*|size|user|group|perm|m(?:ax|in)depth|printf)$/;
