@@ -1,7 +1,7 @@
 import { SallyportError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { ScannerReport, ScanResult } from "../../core/scanning.ts";
-import { sortIfNeeded } from "./ranges.ts";
+import { byStart, sortIfNeeded } from "./ranges.ts";
 import { StageLog, type Tally } from "./report.ts";
 import { PASS_THROUGH, type PassContext, type Stage } from "./scanner.ts";
 import { endsInHalfPair, inSlices, LONG_TEXT } from "./slices.ts";
@@ -27,7 +27,6 @@ interface Running {
   unreleased: string;
 }
 
-const byStart = (a: Finding, b: Finding): number => a.start - b.start || a.end - b.end;
 
 const WITHHELD_MARKER = "[withheld: this text was blocked]";
 const DISCARD: Stage = { push: () => "", end: () => "" };

@@ -7,6 +7,7 @@ export interface Replacement extends Range {
   readonly text: string;
 }
 
+export const byStart = (a: Range, b: Range): number => a.start - b.start || a.end - b.end;
 export const overlaps = (a: Range, b: Range): boolean => a.start < b.end && b.start < a.end;
 export const contains = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
 

@@ -1,10 +1,11 @@
 import { LINK, LINK_REST } from "../vault/link-detector.ts";
-import { type Mask, Restorer } from "../vault/restorer.ts";
+import { type Mask, type Placeholder, Restorer } from "../vault/restorer.ts";
 import { JsonPosition } from "./json-position.ts";
-import { contains, overlaps, type Replacement } from "./ranges.ts";
+import { byStart, contains, overlaps, type Replacement, sortIfNeeded } from "./ranges.ts";
 import type { StageLog } from "./report.ts";
 import { mergeOverlaps, type Rule, type RuleSpan } from "./rule.ts";
 import type { PassContext } from "./scanner.ts";
+import { endsInHalfPair } from "./slices.ts";
 
 /** Owns the spans that are no findings but bear on restoring: links and placeholders. */
 export const CONTEXT: Rule = { scanner: "", kind: "custom", action: "one-way", risk: 0, rank: 0, remembers: false };
@@ -60,7 +61,7 @@ export class Rewriter {
   release(settled: number): string {
     if (this.cluster.length > 0 && this.clusterEnd <= settled) this.decideCluster();
     let end = Math.min(this.cluster[0]?.start ?? settled, this.heldStart + this.held.length) - this.heldStart;
-    if (end > 0 && end < this.held.length && (this.held.charCodeAt(end - 1) & 0xfc00) === 0xd800) end--;
+    if (end < this.held.length && endsInHalfPair(this.held, end)) end--;
     const from = this.position - this.heldStart;
     const to = Math.max(end, from);
     const released = this.output + this.held.slice(from, to);
@@ -81,9 +82,11 @@ export class Rewriter {
     const restorer = new Restorer(this.context, this.log, (start, end) => this.textAt(start, end));
     const isLink = ({ owner, type }: RuleSpan) => owner === CONTEXT && (type === LINK || type === LINK_REST);
     const links = cluster.filter(isLink);
-    const placeholders = cluster.flatMap(
-      (span) => (span.owner === CONTEXT && !isLink(span) && restorer.resolve(span, this.restores)) || [],
-    );
+    const placeholders: Placeholder[] = [];
+    for (const span of cluster) {
+      const placeholder = span.owner === CONTEXT && !isLink(span) && restorer.resolve(span, this.restores);
+      if (placeholder) placeholders.push(placeholder);
+    }
     // The label and digits of a placeholder can look like anything, and are nothing.
     const masks = this.decideValues(
       cluster.filter((span) => span.owner !== CONTEXT && !placeholders.some((known) => contains(known, span))),
@@ -91,7 +94,7 @@ export class Rewriter {
     const intact = placeholders.filter((placeholder) => !masks.some((mask) => overlaps(mask, placeholder)));
     if (this.context.direction === "input") for (const link of links) restorer.rememberLink(link, masks);
     const restored = this.restores && intact.length > 0 ? restorer.restore(intact, links, masks.length === 0) : [];
-    for (const replacement of [...masks, ...restored].sort((a, b) => a.start - b.start)) this.apply(replacement);
+    for (const replacement of sortIfNeeded([...masks, ...restored], byStart)) this.apply(replacement);
   }
 
   private decideValues(spans: readonly RuleSpan[]): Mask[] {

@@ -104,7 +104,7 @@ export class LiteralSet<Value> {
     for (let depth = 0; ; ) {
       const { edge } = node;
       let shared = 0;
-      while (shared < edge.length && edge[shared] === key[depth + shared]) shared++;
+      while (shared < edge.length && edge.charCodeAt(shared) === key.charCodeAt(depth + shared)) shared++;
       if (shared < edge.length) {
         node.children = [
           { edge: edge.slice(shared), keys: node.keys, children: node.children, literals: node.literals },

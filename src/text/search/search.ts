@@ -1,4 +1,4 @@
-import { lowestBit, UNSPACED } from "./bytes.ts";
+import { lowestBit, SPACE, UNSPACED } from "./bytes.ts";
 import { type Detector, REACH_BACK, WORD_BREAK } from "./detector.ts";
 import { LOOK_BEHIND } from "./folded-text.ts";
 import { type Collector, Lane, type Span } from "./lane.ts";
@@ -31,10 +31,12 @@ export class Search<Owner> implements Collector<Owner> {
   // A bit for each lane. Most lanes have nothing to do in a short text or a chunk, and are not touched.
   private waiting = 0;
   private used = 0;
-  /** Where the first waiting lane stands. */
+  /** Where the filter has to start again: at the first lane that waits for one of its anchors. */
   private undecided = LOOK_BEHIND;
   /** The lanes that are not waiting have decided everything before this. */
   private limit = LOOK_BEHIND;
+  /** The same for those with shapes. It may be one less. */
+  private shapeLimit = LOOK_BEHIND;
   private settledPosition = LOOK_BEHIND;
   private retryLength = 0;
 
@@ -60,7 +62,7 @@ export class Search<Owner> implements Collector<Owner> {
   reset(): void {
     this.view.reset();
     this.settled = this.retryLength = 0;
-    this.limit = this.followed = this.undecided = this.settledPosition = LOOK_BEHIND;
+    this.limit = this.shapeLimit = this.followed = this.undecided = this.settledPosition = LOOK_BEHIND;
     for (; this.used !== 0; this.used &= this.used - 1) this.lanes[lowestBit(this.used)]!.cursor = LOOK_BEHIND;
     this.follower = undefined;
   }
@@ -88,24 +90,29 @@ export class Search<Owner> implements Collector<Owner> {
 
   /** Returns the first position at which a match may still be anchored. */
   private advanceLanes(limit: number): number {
+    const { view } = this;
     const { filter, seeking } = this.plan;
-    const anchored = filter.run(this.view, this.undecided, limit);
+    // Shapes that begin with a space would all have to wait at a final one, and no match begins there.
+    const shapeLimit = !view.complete && view.bytes[limit - 1] === SPACE ? limit - 1 : limit;
+    const anchored = filter.run(view, this.undecided, shapeLimit);
     const { waiting } = this;
     const active = anchored | waiting | seeking;
     this.used |= active;
     this.waiting = 0;
-    this.undecided = limit;
+    this.undecided = shapeLimit;
     let open = limit;
     for (let rest = active; rest !== 0; rest &= rest - 1) {
       const slot = lowestBit(rest);
       const lane = this.lanes[slot]!;
-      const from = (waiting >> slot) & 1 ? lane.cursor : this.limit;
-      if (lane.advance(from, limit, (anchored >> slot) & 1 ? filter : undefined)) continue;
+      const from = (waiting >> slot) & 1 ? lane.cursor : this.shapeLimit;
+      const seeks = (seeking >> slot) & 1;
+      if (lane.advance(from, seeks ? limit : shapeLimit, (anchored >> slot) & 1 ? filter : undefined)) continue;
       this.waiting |= 1 << slot;
-      this.undecided = Math.min(this.undecided, lane.cursor);
+      if (!seeks) this.undecided = Math.min(this.undecided, lane.cursor);
       open = Math.min(open, lane.holdsFrom);
     }
     this.limit = limit;
+    this.shapeLimit = shapeLimit;
     return open;
   }
 
@@ -144,6 +151,7 @@ export class Search<Owner> implements Collector<Owner> {
     if (this.follower) this.follower.cursor -= distance;
     this.followed -= distance;
     this.limit -= distance;
+    this.shapeLimit -= distance;
     this.settledPosition -= distance;
     this.retryLength -= distance;
   }

@@ -24,12 +24,12 @@ const SHORTEST_INSIDE_WORD = { "one-way": 8, "round-trip": 6, block: 0 };
 
 /** The values that a run has masked, so that they are masked again without the context that revealed them. */
 export class KnownValues {
-  private values = new Map<string, Known>();
+  private values: Map<string, Known> | undefined;
   private literals: LiteralSet<Known> | undefined;
   private texts = 0;
 
   get size(): number {
-    return this.values.size;
+    return this.values?.size ?? 0;
   }
 
   /** A number for each text that is scanned. */
@@ -38,29 +38,30 @@ export class KnownValues {
   }
 
   has(value: string): boolean {
-    return this.values.has(value);
+    return this.values?.has(value) === true;
   }
 
   typeOf(value: string): string | undefined {
-    return this.values.get(value)?.type;
+    return this.values?.get(value)?.type;
   }
 
   add(value: string, known: Known): void {
     if (value.length > LONGEST) return;
+    this.values ??= new Map();
     this.values.set(value, known);
     this.literals ??= new LiteralSet();
     this.literals.add(value, known, SHORTEST);
   }
 
   export(): SavedValue[] {
-    return [...this.values].map(([value, { type, rule }]) => ({ value, type, rule: { ...rule, ignores: undefined } }));
+    return [...(this.values ?? [])].map(([value, { type, rule }]) => ({ value, type, rule: { ...rule, ignores: undefined } }));
   }
 
   /** Keeps the newest `count`, and of those none that detectors would find anywhere. */
   shrinkTo(count: number): void {
-    const kept = [...this.values].filter(([, { type }]) => type !== "EMAIL" && type !== "IP_ADDRESS");
-    this.values = new Map();
-    this.literals = undefined;
+    const all = count > 0 ? [...(this.values ?? [])] : [];
+    const kept = all.filter(([, { type }]) => type !== "EMAIL" && type !== "IP_ADDRESS");
+    this.values = this.literals = undefined;
     for (const [value, known] of kept.slice(Math.max(kept.length - count, 0))) this.add(value, known);
   }
 

@@ -12,8 +12,9 @@ export interface SavedLinks {
 
 /** Which web links a run may restore values in. Past its limits it learns no more, which is the safe side. */
 export class LinkMemory {
-  private readonly originals = new Map<string, string>();
-  private readonly hosts = new Set<string>();
+  // Most runs need neither.
+  private originals: Map<string, string> | undefined;
+  private hosts: Set<string> | undefined;
   /** Few replies put a placeholder in a link, so hosts are picked out only when one does. */
   private unread: string[] = [];
   private unreadLength = 0;
@@ -28,6 +29,7 @@ export class LinkMemory {
   /** Notes a link in which this run masked something. */
   remember(redacted: string, original: string): void {
     const extra = trailingPunctuation(redacted);
+    this.originals ??= new Map();
     if (this.originals.size >= MAX_ENTRIES) return;
     this.originals.set(redacted.slice(0, redacted.length - extra), original.slice(0, original.length - extra));
   }
@@ -35,7 +37,7 @@ export class LinkMemory {
   /** The original of a link that is repeated unchanged, and how much of `link` it stands for. */
   recall(link: string): { original: string; length: number } | undefined {
     const length = link.length - trailingPunctuation(link);
-    const original = this.originals.get(link.slice(0, length));
+    const original = this.originals?.get(link.slice(0, length));
     return original === undefined ? undefined : { original, length };
   }
 
@@ -48,26 +50,28 @@ export class LinkMemory {
   }
 
   trustsHost(host: string): boolean {
-    this.readHosts();
-    return this.hosts.has(withoutWww(host));
+    return this.readHosts().has(withoutWww(host));
   }
 
   export(): SavedLinks {
-    this.readHosts();
-    return { hosts: [...this.hosts], originals: [...this.originals] };
+    return { hosts: [...this.readHosts()], originals: [...(this.originals ?? [])] };
   }
 
   import({ hosts, originals }: SavedLinks): void {
+    this.hosts ??= new Set();
+    this.originals ??= new Map();
     for (const host of hosts) this.hosts.add(host);
     for (const [redacted, original] of originals) this.originals.set(redacted, original);
   }
 
-  private readHosts(): void {
+  private readHosts(): ReadonlySet<string> {
+    this.hosts ??= new Set();
     for (const [, slashes, host = ""] of this.unread.join("\n").toLowerCase().matchAll(HOST_OR_PLACEHOLDER)) {
       if (this.hosts.size < MAX_ENTRIES && (slashes || !FILE_NAME.test(host))) this.hosts.add(withoutWww(host));
     }
     this.unread = [];
     this.unreadLength = 0;
+    return this.hosts;
   }
 }
 

@@ -1,7 +1,7 @@
 import { hash, randomBytes } from "node:crypto";
 import { SallyportError } from "../../core/errors.ts";
-import { ALNUM, BACKSLASH, byteClass, CLOSE_BRACKET, HEX, OPEN_BRACKET, UNDERSCORE } from "../search/bytes.ts";
-import type { Detector } from "../search/detector.ts";
+import { ALNUM, ANY, BACKSLASH, byteClass, CLOSE_BRACKET, HEX, OPEN_BRACKET, UNDERSCORE } from "../search/bytes.ts";
+import { type Detector, shape } from "../search/detector.ts";
 
 export const SUFFIX_LENGTH = 10;
 export const MIN_KEY_LENGTH = 32;
@@ -36,13 +36,7 @@ function quoted(text: string): string {
 
 /** Finds what could be a placeholder, however a model rewrote it. `parsePlaceholder` tells exactly. */
 export const placeholderDetector: Detector = {
-  trigger: {
-    seek({ bytes }, from, limit) {
-      let position = from;
-      while (position < limit && bytes[position] !== UNDERSCORE) position++;
-      return position;
-    },
-  },
+  trigger: { group: "mark", shapes: [shape(ANY, "_", HEX, HEX, HEX, HEX, HEX)] },
   check(view, anchor, matches) {
     if (view.at(anchor) !== UNDERSCORE) return anchor + 1;
     let end = view.runEnd(anchor + 1, HEX, 64);

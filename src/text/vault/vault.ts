@@ -31,14 +31,19 @@ export interface SavedVault {
   readonly links: SavedLinks;
 }
 
+class Tables {
+  readonly roundTrip = new Map<string, Entry>();
+  readonly oneWay = new Map<string, Entry>();
+  readonly bySuffix = new Map<string, Entry[]>();
+}
+
 /** What one run has masked. */
 export class Vault {
   readonly known = new KnownValues();
   links = new LinkMemory();
   private readonly options: VaultOptions;
-  private readonly roundTrip = new Map<string, Entry>();
-  private readonly oneWay = new Map<string, Entry>();
-  private readonly bySuffix = new Map<string, Entry[]>();
+  /** Made for the first value, since most runs mask none. */
+  private tables: Tables | undefined;
 
   constructor(options: VaultOptions) {
     this.options = options;
@@ -54,16 +59,18 @@ export class Vault {
     label: string,
     { scanner, restorable, inJson }: Pick<Entry, "scanner" | "restorable" | "inJson">,
   ): string {
-    const entries = restorable ? this.roundTrip : this.oneWay;
+    this.tables ??= new Tables();
+    const { roundTrip, oneWay, bySuffix } = this.tables;
+    const entries = restorable ? roundTrip : oneWay;
     const existing = entries.get(text);
     if (existing !== undefined) return existing.placeholder;
-    if (this.roundTrip.size + this.oneWay.size >= this.capacity) this.makeRoom();
+    if (roundTrip.size + oneWay.size >= this.capacity) this.makeRoom();
     const value = detached(text);
     const suffix = this.suffixFor(value);
     const entry = { label, placeholder: `[${label}_${suffix}]`, value, inJson, scanner, restorable };
     entries.set(value, entry);
-    const others = this.bySuffix.get(suffix);
-    if (others === undefined) this.bySuffix.set(suffix, [entry]);
+    const others = bySuffix.get(suffix);
+    if (others === undefined) bySuffix.set(suffix, [entry]);
     else if (restorable) others.unshift(entry);
     else others.push(entry);
     return entry.placeholder;
@@ -77,13 +84,13 @@ export class Vault {
   }
 
   find({ label, suffix, bracketed }: WrittenPlaceholder): Entry | undefined {
-    return this.bySuffix
+    return this.tables?.bySuffix
       .get(suffix)
       ?.find((entry) => (bracketed ? label === entry.label : label.endsWith(entry.label)));
   }
 
   entries(): Entry[] {
-    return [...this.roundTrip.values(), ...this.oneWay.values()];
+    return this.tables ? [...this.tables.roundTrip.values(), ...this.tables.oneWay.values()] : [];
   }
 
   export(): SavedVault {
@@ -98,9 +105,7 @@ export class Vault {
   }
 
   clear(keepKnown = 0): void {
-    this.roundTrip.clear();
-    this.oneWay.clear();
-    this.bySuffix.clear();
+    for (const table of Object.values(this.tables ?? {})) table.clear();
     this.known.shrinkTo(keepKnown);
     this.links = new LinkMemory();
   }
@@ -121,7 +126,7 @@ export class Vault {
     const digest = this.options.key.digest(this.options.scope, value);
     for (let length = SUFFIX_LENGTH; ; length += SUFFIX_LENGTH) {
       const suffix = digest.slice(0, length);
-      const holder = this.bySuffix.get(suffix)?.[0];
+      const holder = this.tables?.bySuffix.get(suffix)?.[0];
       if (holder === undefined || holder.value === value) return suffix;
     }
   }
