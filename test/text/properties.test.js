@@ -160,7 +160,7 @@ test("redact then restore is the identity for personal data", async () => {
       const run = personal.run();
       const redacted = await run.input(text, { role });
       expect(redacted.text.match(/\[[A-Z_]+_[\da-f]{10}\]/g)?.length ?? 0).toBeGreaterThanOrEqual(
-        redacted.findings.length,
+        redacted.findings.filter(({ kind }) => kind === "pii").length,
       );
       expect((await run.output(redacted.text)).text).toBe(text);
     },

@@ -27,7 +27,6 @@ interface Running {
   unreleased: string;
 }
 
-
 const WITHHELD_MARKER = "[withheld: this text was blocked]";
 const DISCARD: Stage = { push: () => "", end: () => "" };
 

@@ -54,7 +54,11 @@ export class KnownValues {
   }
 
   export(): SavedValue[] {
-    return [...(this.values ?? [])].map(([value, { type, rule }]) => ({ value, type, rule: { ...rule, ignores: undefined } }));
+    return [...(this.values ?? [])].map(([value, { type, rule }]) => ({
+      value,
+      type,
+      rule: { ...rule, ignores: undefined },
+    }));
   }
 
   /** Keeps the newest `count`, and of those none that detectors would find anywhere. */
