@@ -90,6 +90,14 @@ function Question({ call, now, isOpen, onAnswer }: QuestionProps) {
   return (
     <Card title={title} aside={<Badge tone={isOpen ? "ask" : "plain"}>{isOpen ? left : "no longer waiting"}</Badge>}>
       <Reasons reasons={call.violations} />
+      {Object.entries(call.domains ?? {}).map(([masked, domain]) => (
+        <p key={masked}>
+          <code class="placeholder">{masked}</code> is an address at{" "}
+          <strong>
+            <Literal text={domain} />
+          </strong>
+        </p>
+      ))}
       <Masked text={JSON.stringify(call.input ?? {}, null, 2)} />
       <footer class="answer">
         <Facts facts={{ Run: <RunLink run={call.runId} scope={call.scope} />, Agent: call.agentId, Key: call.scope }} />

@@ -42,6 +42,9 @@ export async function readEnds(database: Database): Promise<{ base: Link; head: 
   return { base: { seq: ends.base_seq, hash: ends.base_hash }, head: { seq: ends.head_seq, hash: ends.head_hash } };
 }
 
+/** What the log says when retention removes events, and what a check expects to find. */
+export const retentionNote = (through: number): string => `Retention removed the events up to ${through}.`;
+
 export async function hashAt(database: Database, seq: number): Promise<string | undefined> {
   return (await database.all<{ hash: string }>("SELECT hash FROM sallyport_events WHERE seq = ?", [seq]))[0]?.hash;
 }

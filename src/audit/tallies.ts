@@ -38,8 +38,8 @@ export class TallySheet {
 
   add(event: GuardEvent, seq: number): void {
     const { type, tool = "", reasons = [], findings = {} } = event;
-    // A call that waited is counted when it is decided.
-    if (type === "system" || type === "approval") return;
+    // An answer is counted in the call that it decides.
+    if (type === "system" || (type === "approval" && event.action !== "ask")) return;
     const start = startOf(event.time, SPANS.minute);
     const count = (topic: Topic, name: string, tool: string, detail: string, amount = 1) =>
       addTo(this.byMinute, { topic, start, name, tool, detail, count: amount, seq }, 0);

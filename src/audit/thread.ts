@@ -7,7 +7,7 @@ import type { AuditReader } from "./reader.ts";
 import type { AuditWriter } from "./writer.ts";
 
 export type Writing = Pick<AuditWriter, "open" | "append" | "prune" | "close">;
-export type Reading = Pick<AuditReader, "page" | "series" | "totals" | "verify" | "close">;
+export type Reading = Pick<AuditReader, "open" | "page" | "series" | "totals" | "close">;
 
 export interface WorkerSetting {
   readonly role: "writer" | "reader";
@@ -41,8 +41,8 @@ export function writerThread(address: string): Writing {
 /** Apart from the writer, so that no query holds up a refusal. */
 export function readerThread(address: string): Reading {
   const thread = new Thread({ role: "reader", address });
-  const [page, series, totals, verify] = ["page", "series", "totals", "verify"].map((name) => thread.method(name));
-  return { page, series, totals, verify, close: thread.close } as Reading;
+  const [open, page, series, totals] = ["open", "page", "series", "totals"].map((name) => thread.method(name));
+  return { open, page, series, totals, close: thread.close } as Reading;
 }
 
 /** Keeps hashing and SQLite off the event loop. It starts when first used, and again if it has died. */

@@ -1,6 +1,6 @@
 import type { Parameter } from "../stores/sqlite-file.ts";
 import type { Database } from "./database.ts";
-import { COLUMNS, type Link, linkAfter, readEnds, rowOf } from "./rows.ts";
+import { COLUMNS, type Link, linkAfter, readEnds, retentionNote, rowOf } from "./rows.ts";
 
 const PAGE = 5000;
 
@@ -21,6 +21,7 @@ export async function verify(database: Database, anchor: Link | undefined): Prom
   let head = ends.base;
   let count = 0;
   let isAnchored = anchor === undefined || isSame(anchor, head);
+  let isStartExplained = head.seq === 0;
   const broken = (problem: string): Verification => ({ count, head, problem });
 
   while (head.seq < ends.head.seq) {
@@ -29,13 +30,15 @@ export async function verify(database: Database, anchor: Link | undefined): Prom
     if (rows[0]?.seq !== head.seq + 1) {
       const { base } = await readEnds(database);
       if (base.seq <= head.seq) return broken(`Event ${head.seq + 1} has been removed.`);
-      head = base;
+      // Retention has overtaken this check.
+      [head, isStartExplained] = [base, true];
       continue;
     }
     for (const row of rows) {
       const link = linkAfter(head, row.event);
       if (row.seq !== link.seq) return broken(`Event ${link.seq} has been removed.`);
       if (row.hash !== link.hash || !agrees(row, link)) return broken(`Event ${link.seq} has been changed.`);
+      isStartExplained ||= row.type === "system" && JSON.parse(row.event).note === retentionNote(ends.base.seq);
       isAnchored ||= isSame(anchor!, link);
       head = link;
       count++;
@@ -43,6 +46,7 @@ export async function verify(database: Database, anchor: Link | undefined): Prom
   }
 
   if (head.seq === ends.head.seq && head.hash !== ends.head.hash) return broken("The last event has been replaced.");
+  if (!isStartExplained) return broken(`The events up to ${ends.base.seq} are gone, with no record of retention.`);
   const outside = `SELECT seq FROM sallyport_events WHERE seq <= (SELECT base_seq FROM sallyport_chain)
     UNION ALL SELECT seq FROM sallyport_events WHERE seq > (SELECT head_seq FROM sallyport_chain) LIMIT 1`;
   const [added] = await database.all<Link>(outside);

@@ -1,6 +1,6 @@
 import type { GuardEvent } from "../core/observer.ts";
 import type { Database } from "./database.ts";
-import { COLUMNS, hashAt, type Link, linkAfter, readEnds, rowOf } from "./rows.ts";
+import { COLUMNS, hashAt, type Link, linkAfter, readEnds, retentionNote, rowOf } from "./rows.ts";
 import { Tables } from "./tables.ts";
 import { ADD_TO_TALLY, SPANS, TALLIES, TallySheet } from "./tallies.ts";
 
@@ -40,7 +40,7 @@ export class AuditWriter extends Tables {
         }
         await database.all("DELETE FROM sallyport_events WHERE seq <= ?", [last.seq]);
         await database.all("UPDATE sallyport_chain SET base_seq = ?, base_hash = ?", [last.seq, last.hash]);
-        await extend(database, [JSON.stringify(systemEvent(`Retention removed the events up to ${last.seq}.`))]);
+        await extend(database, [JSON.stringify(systemEvent(retentionNote(last.seq)))]);
         return last.seq - base.seq;
       }),
     );

@@ -72,8 +72,9 @@ function describe(call: WaitingCall): string {
   };
   const rows = Object.entries(facts).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]));
   const reasons = call.violations.map(({ rule, message }) => ["Why", `${rule}: ${message}`]);
+  const domains = Object.entries(call.domains ?? {}).map(([masked, domain]) => ["To", `${masked} is at ${domain}`]);
   const input = JSON.stringify(call.input ?? {}, null, 2)
     .split("\n")
     .map(printable);
-  return `${table([...rows, ...reasons])}\n${input.join("\n")}\n`;
+  return `${table([...rows, ...reasons, ...domains])}\n${input.join("\n")}\n`;
 }

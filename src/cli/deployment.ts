@@ -29,6 +29,8 @@ export async function openDeployment(policy: Policy, log: Log): Promise<Deployme
   const services = await openServices(policy, { observer, warn: log.warn });
   const { audit, approvals } = services;
   const reader = audit && readerThread(auditAddress(policy)!);
+  // A query that finds it closed opens it, and reports what is wrong.
+  const opening = reader?.open().catch(() => {});
   metrics.watchProcess();
   metrics.gauge("approvals_waiting", "Calls that wait for a person, in this process.", () => approvals.size);
   metrics.gauge("audit_queued_events", "Events that are not yet in the audit log.", () => audit?.queued ?? 0);
@@ -57,6 +59,7 @@ export async function openDeployment(policy: Policy, log: Log): Promise<Deployme
     },
     async close() {
       clearInterval(hourly);
+      await opening;
       await reader?.close();
       await services.close();
     },

@@ -52,7 +52,7 @@ export async function openServices(policy: Policy, options: ServiceOptions = {})
   const onChange: AuditOptions["onChange"] = (failure) =>
     warn(failure ? `${failure.message}. All work is refused until it can.` : "the audit log is being written again");
 
-  const store = await openStore(policy);
+  const store = await openStore(policy, warn);
   const audit = await openAudit(policy, { onChange }).catch(async (error) => {
     await store.close();
     throw error;

@@ -14,7 +14,7 @@ import { respond } from "./http/respond.ts";
 import { HttpError, toHttpError } from "./http-error.ts";
 import { listModels, MODELS_PATH } from "./models.ts";
 import { isAdmin, type Operations } from "./operations.ts";
-import { reasonOf } from "./relay/account.ts";
+import type { Refusals } from "./refusals.ts";
 import { Exchange, type Network } from "./relay/exchange.ts";
 import type { ExchangeReport } from "./relay/report.ts";
 import { errorReply, jsonReply, type Reply } from "./reply.ts";
@@ -23,6 +23,7 @@ import { errorReply, jsonReply, type Reply } from "./reply.ts";
 export interface Site extends Network {
   readonly guard: Guard;
   readonly operations: Operations | undefined;
+  readonly refusals: Refusals;
   readonly assertReady: () => Promise<void>;
   readonly callers: Callers;
   readonly host: string;
@@ -52,31 +53,13 @@ export async function handle(site: Site, request: IncomingMessage, response: Ser
     if (reply !== undefined) await respond(response, reply);
   } catch (error) {
     if (response.headersSent) response.destroy();
-    else await respond(response, errorReply(provider, await recorded(site, request, visit, toHttpError(error))));
-  }
-}
-
-/** Gives the refusal once it is on disk, or else the reason why it is not. A GET carries nothing to refuse. */
-async function recorded(
-  site: Site,
-  { method }: IncomingMessage,
-  { caller }: Visit,
-  refusal: HttpError,
-): Promise<HttpError> {
-  if (method === "GET") return refusal;
-  try {
-    await site.operations?.observer.record({
-      time: Date.now(),
-      type: "request",
-      action: "deny",
-      reasons: [reasonOf(refusal)],
-      status: refusal.status,
-      policy: (caller ?? site).guard.policyHash,
-      key: caller?.id || undefined,
-    });
-    return refusal;
-  } catch (error) {
-    return toHttpError(error);
+    else {
+      const refusal = toHttpError(error);
+      // A GET carries nothing to refuse.
+      const recorded =
+        request.method === "GET" ? refusal : await site.refusals.record(refusal, site.guard, visit.caller);
+      await respond(response, errorReply(provider, recorded));
+    }
   }
 }
 

@@ -1,4 +1,5 @@
-import { type ErrorCode, SallyportError } from "../core/errors.ts";
+import { SallyportError } from "../core/errors.ts";
+import { STATUSES } from "../protocols/providers.ts";
 import { AllResting } from "../routing/router.ts";
 import { TierRefusal } from "../routing/tiers.ts";
 
@@ -19,15 +20,6 @@ export class HttpError extends Error {
 export function tooManyRequests(message: string, waitMs: number): HttpError {
   return new HttpError(429, "rate_limited", message, { "retry-after": String(Math.ceil(waitMs / 1000)) });
 }
-
-const STATUSES: Partial<Record<ErrorCode, number>> = {
-  BAD_INPUT: 400,
-  LIMIT_EXCEEDED: 400,
-  BLOCKED: 403,
-  ENDED: 409,
-  UPSTREAM_FAILED: 502,
-  UNAVAILABLE: 503,
-};
 
 export function toHttpError(error: unknown): HttpError {
   if (error instanceof HttpError) return error;

@@ -11,6 +11,7 @@ import { Destinations, type Environment } from "./destinations.ts";
 import { handle, type Site } from "./handler.ts";
 import { isLoopback } from "./http/origin.ts";
 import { type Operations, readiness } from "./operations.ts";
+import { Refusals } from "./refusals.ts";
 import type { ExchangeReport } from "./relay/report.ts";
 
 export interface GatewayOptions {
@@ -52,6 +53,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     health: new Health(),
     decisions: new DecisionApi(),
     operations,
+    refusals: new Refusals(operations),
     assertReady: readiness(options.guard.store, operations?.observer),
   };
 

@@ -11,6 +11,8 @@ export interface ApprovalRequest {
   input: unknown;
   /** Every reason to ask. An approval answers them all. */
   violations: Violation[];
+  /** For a masked mail address that caused the question: its placeholder, and its domain. Only with an observer. */
+  domains?: Record<string, string>;
   /** In milliseconds since 1970. */
   expiresAt: number;
   /** The same when the same caller makes exactly this call again, and it is held for the same reasons. */

@@ -1,7 +1,8 @@
-import type { Decision } from "../core/decision.ts";
+import type { Decision, Violation } from "../core/decision.ts";
 import type { Direction } from "../core/finding.ts";
 import type { GuardEvent, Reason } from "../core/observer.ts";
 import type { ScanResult } from "../core/scanning.ts";
+import type { Vault } from "../text/vault/vault.ts";
 
 /** An event, short of what every event of a run has. */
 export type EventDetails = Omit<GuardEvent, "time" | "policy" | "key" | "run" | "agent">;
@@ -42,4 +43,19 @@ export function textDetails(direction: Direction, result: Omit<ScanResult, "text
     reasons: reasons.length > 0 ? reasons : undefined,
     findings: { [direction]: Object.fromEntries(counts) },
   };
+}
+
+/** A placeholder alone gives an approver nothing to judge, and the domain does not say who the person is. */
+export function domainsIn(violations: readonly Violation[], vault: Vault): Record<string, string> | undefined {
+  const named = vault
+    .entries()
+    .filter(
+      ({ placeholder }) =>
+        placeholder.startsWith("[EMAIL_") && violations.some(({ message }) => message.includes(placeholder)),
+    );
+  const domains = named.flatMap(({ placeholder, value }) => {
+    const domain = /@([^@]+)$/.exec(value)?.[1];
+    return domain === undefined ? [] : [[placeholder, domain]];
+  });
+  return domains.length === 0 ? undefined : Object.fromEntries(domains);
 }

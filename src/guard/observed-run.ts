@@ -8,7 +8,7 @@ import type { Stack } from "../text/scanners/stack.ts";
 import type { Vault } from "../text/vault/vault.ts";
 import type { ApprovalRequest, Approver, Resolution } from "./approvals.ts";
 import { conceal } from "./conceal.ts";
-import { type EventDetails, maskId, reasonsOf, textDetails } from "./events.ts";
+import { domainsIn, type EventDetails, maskId, reasonsOf, textDetails } from "./events.ts";
 import { type InputOptions, type OutputOptions, Run, type RunOptions } from "./run.ts";
 import type { ToolServices } from "./run-tools.ts";
 import type { TextStream } from "./text-stream.ts";
@@ -27,10 +27,14 @@ const callerLeft = () => new SallyportError("ENDED", "the caller left");
 export class ObservedRun extends Run {
   /** The gateway sums up a request's texts in one event of its own. */
   reportsTexts = true;
+  /** The id that events and approvals show: by default, the one that the run was given. */
+  shownId: string | undefined;
   readonly #services: ToolServices;
   readonly #watch: Watch;
-  readonly #options: RunOptions;
-  readonly #conceal: (text: string) => string;
+  readonly #vault: Vault;
+  readonly #scope: string | undefined;
+  /** Takes protected values out of a text. */
+  readonly conceal: (text: string) => string;
   #withSchema: Set<string> | undefined;
   #hasLeft = false;
   #leaving: AbortController | undefined;
@@ -41,13 +45,15 @@ export class ObservedRun extends Run {
     super(stack, vault, announcing ? { ...services, ...announcing } : services, options);
     this.#services = services;
     this.#watch = watch;
-    this.#options = options;
-    this.#conceal = (text) => conceal(text, stack, vault);
+    this.#vault = vault;
+    this.#scope = options.scope;
+    this.shownId = options.runId;
+    this.conceal = (text) => conceal(text, stack, vault);
   }
 
   /** Adds the run's ids, masked. Do this before `end`, while the run still knows its values. */
   tell(details: EventDetails): void | Promise<void> {
-    const { scope, runId } = this.#options;
+    const [scope, runId] = [this.#scope, this.shownId];
     // A run with no name and no tools is a single request, and an index of such runs would find nothing.
     const hasTimeline = runId !== undefined || this.#withSchema !== undefined || details.type !== "request";
     return this.#watch.observer.record({
@@ -150,7 +156,10 @@ export class ObservedRun extends Run {
     this.#leaving ??= new AbortController();
     const signal = AbortSignal.any([expiry, this.#leaving.signal]);
     await this.tell({ type: "approval", action: "ask", tool, reasons, approval: { id, status: "waiting" } });
-    return approver(request, signal);
+    return approver(
+      { ...request, runId: this.#mask(this.shownId ?? this.runId), domains: domainsIn(violations, this.#vault) },
+      signal,
+    );
   }
 
   #callDetails(decision: Omit<Decision, "input">, ms?: number): EventDetails {
@@ -160,7 +169,7 @@ export class ObservedRun extends Run {
       type: "call",
       action,
       wouldBe,
-      tool: isName ? this.#conceal(tool) : undefined,
+      tool: isName ? this.conceal(tool) : undefined,
       reasons: reasonsOf(decision),
       approval: approval?.by === undefined ? approval : { ...approval, by: this.#mask(approval.by) },
       unarmed: this.#unarmedFor(tool),
@@ -179,7 +188,7 @@ export class ObservedRun extends Run {
     const hits: Hit[] = [];
     const cause = error instanceof SallyportError ? error.message : "the observer failed";
     this.#services.airlock.rules.report(hits, "inspection-failed", cause);
-    const violation = violationOf(hits[0]!, this.#conceal);
+    const violation = violationOf(hits[0]!, this.conceal);
     const denial: Decision = {
       action: "deny",
       tool: call?.tool,
@@ -193,6 +202,6 @@ export class ObservedRun extends Run {
   }
 
   #mask(id: string): string {
-    return maskId(String(id), this.#conceal, this.#services.digest);
+    return maskId(String(id), this.conceal, this.#services.digest);
   }
 }

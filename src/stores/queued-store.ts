@@ -8,6 +8,13 @@ const MAX_WAITING = 10_000;
 /** A record that should live longer than this is kept without an expiry. */
 const LONGEST_LIFE_MS = 100 * 365 * 86_400_000;
 
+export interface StoreOptions {
+  /** The guard's key. It hashes the records' names and encrypts their values, and is never stored. */
+  key: string;
+  /** Told when the store fails or works again, and of settings that put its records at risk. */
+  warn?: (message: string) => void;
+}
+
 export interface Update {
   readonly names: readonly (string | undefined)[];
   readonly change: (records: readonly (StoredRecord<unknown> | undefined)[], now: number) => unknown;
@@ -32,11 +39,14 @@ export interface Draft {
 /** What the stores outside this process share: updates wait in a bounded queue, and go out several at a time. */
 export abstract class QueuedStore implements OpenStore {
   private readonly what: string;
-  private readonly codec: RecordCodec;
+  protected readonly codec: RecordCodec;
+  protected readonly warn: (message: string) => void;
   private readonly waiting = new Set<Promise<unknown>>();
   private isClosed = false;
+  private isFailing = false;
 
-  protected constructor(what: string, key: string) {
+  protected constructor(what: string, { key, warn = () => {} }: StoreOptions) {
+    this.warn = warn;
     this.what = what;
     this.codec = new RecordCodec(key);
   }
@@ -102,12 +112,19 @@ export abstract class QueuedStore implements OpenStore {
     return { results, writes };
   }
 
-  protected settle(updates: readonly Update[], { results }: Draft): void {
+  protected settle(updates: readonly Update[], { results, writes }: Draft): void {
+    // A store that is full still reads.
+    if (this.isFailing && writes.size > 0) {
+      this.isFailing = false;
+      this.warn(`${this.what} works again.`);
+    }
     for (const [index, update] of updates.entries()) update.resolve(results[index]);
   }
 
   protected fail(updates: readonly Update[], error: unknown): void {
     const failure = failureOf(this.what, error);
+    if (!this.isFailing) this.warn(`${failure.message}. Work that needs it is refused.`);
+    this.isFailing = true;
     for (const update of updates) update.reject(failure);
   }
 

@@ -38,6 +38,11 @@ export class RecordCodec {
     return name;
   }
 
+  /** The same wherever the key is the same. */
+  get keyCheck(): string {
+    return this.digest("key check", 8);
+  }
+
   seal(name: string, text: string): string {
     return FORMAT + seal(this.valueKey, text, name);
   }

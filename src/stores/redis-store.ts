@@ -2,12 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BoundedCache } from "../core/bounded-cache.ts";
 import type { RecordKind } from "../core/store.ts";
 import { failureOf, unavailable } from "./failures.ts";
-import { type Draft, QueuedStore, type Update } from "./queued-store.ts";
+import { type Draft, QueuedStore, type StoreOptions, type Update } from "./queued-store.ts";
 import { prefixOf, VERSION_LENGTH } from "./record-codec.ts";
 import { type Conflict, type Connection, createConnection } from "./redis-connection.ts";
 
 const WHAT = "The Redis store";
 const TOO_SLOW = unavailable(WHAT, "it does not answer in time");
+const KEY_CHECK = "sallyport:key-check";
+const KEY_CHECK_SECONDS = 30 * 86_400;
 const MAX_BATCH = 256;
 const MAX_COPIES = 20_000;
 const LONGEST_COPY = 16_384;
@@ -28,8 +30,8 @@ export class RedisStore extends QueuedStore {
   private readonly lastBatches = new Map<string, Batch>();
   private readonly copies = new BoundedCache<{ sealed?: string }>(MAX_COPIES, () => ({}));
 
-  static async open(address: string, key: string): Promise<RedisStore> {
-    const store = new RedisStore(WHAT, key);
+  static async open(address: string, options: StoreOptions): Promise<RedisStore> {
+    const store = new RedisStore(WHAT, options);
     store.redis = await createConnection(address);
     store.redis.on("error", (error: unknown) => (store.lost = error)).on("ready", () => (store.lost = undefined));
     try {
@@ -38,6 +40,8 @@ export class RedisStore extends QueuedStore {
       store.release();
       throw failureOf(WHAT, store.lost ?? error);
     }
+    // A server may forbid these commands, or be full.
+    await Promise.allSettled([store.checkEviction(), store.checkKey()]);
     return store;
   }
 
@@ -56,6 +60,21 @@ export class RedisStore extends QueuedStore {
 
   protected release(): void {
     this.redis.disconnect();
+  }
+
+  private async checkEviction(): Promise<void> {
+    const memory = await this.redis.info("memory");
+    if (!/^maxmemory:[1-9]/m.test(memory) || memory.includes("maxmemory_policy:noeviction")) return;
+    this.warn(
+      "When this Redis is full it will forget budgets and confidential marks. Set maxmemory-policy noeviction.",
+    );
+  }
+
+  /** Processes with different keys would each have their own records, and nothing else would show it. */
+  private async checkKey(): Promise<void> {
+    const before = await this.redis.set(KEY_CHECK, this.codec.keyCheck, "EX", KEY_CHECK_SECONDS, "GET");
+    if (before === null || before === this.codec.keyCheck) return;
+    this.warn("The last process to open this Redis had another key. The two share no budget, approval or placeholder.");
   }
 
   /** Joining a batch that is itself waited for would make a cycle, so only the one open batch in sight is joined. */

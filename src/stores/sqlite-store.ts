@@ -1,6 +1,6 @@
 import type { RecordKind } from "../core/store.ts";
 import { failureOf, unavailable } from "./failures.ts";
-import { type Draft, PATIENCE_MS, QueuedStore, type Update } from "./queued-store.ts";
+import { type Draft, PATIENCE_MS, QueuedStore, type StoreOptions, type Update } from "./queued-store.ts";
 import { prefixOf } from "./record-codec.ts";
 import { isBusy, pause, SqliteFile, whenFree } from "./sqlite-file.ts";
 
@@ -33,10 +33,12 @@ export class SqliteStore extends QueuedStore {
   private file!: SqliteFile;
   private maxBytes!: number;
   private queue: Update[] = [];
+  /** After a wait in vain, nobody waits until then: a request with many calls would wait for each in turn. */
+  private impatientUntil = 0;
   private unswept = SWEEP_AFTER_WRITES;
 
-  static async open(path: string, key: string, maxBytes = MAX_BYTES): Promise<SqliteStore> {
-    const store = new SqliteStore(WHAT, key);
+  static async open(path: string, options: StoreOptions, maxBytes = MAX_BYTES): Promise<SqliteStore> {
+    const store = new SqliteStore(WHAT, options);
     store.maxBytes = maxBytes;
     try {
       store.file = await SqliteFile.open(path, "NORMAL");
@@ -69,8 +71,9 @@ export class SqliteStore extends QueuedStore {
           this.file.transaction(() => this.apply(updates)),
         );
       } catch (error) {
-        if (!isBusy(error)) return this.fail(updates, error);
+        if (!isBusy(error) || performance.now() < this.impatientUntil) return this.fail(updates, error);
         this.queue = this.inTime(updates, error);
+        if (this.queue.length < updates.length) this.impatientUntil = performance.now() + PATIENCE_MS;
         if (this.queue.length === 0) return;
         await pause();
       }

@@ -32,7 +32,7 @@ export function webhook(url: string, onFailure: (cause: string) => void): (call:
     onFailure(cause);
   }
 
-  return ({ input: _, ...call }) => {
+  return ({ input: _input, domains: _domains, ...call }) => {
     // Chat services render `text`, so it holds nothing that a model wrote.
     const rules = call.violations.map(({ rule }) => rule).join(", ");
     const text = `Sallyport: a tool call is waiting for approval (${rules}). Its id is ${call.id}.`;

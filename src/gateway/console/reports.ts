@@ -96,14 +96,15 @@ function narrowSetting(
   const hosts = (key: "allowHosts" | "allowDomains", name: string) => ({
     airlock: { exfiltration: { [key]: added(airlock.exfiltration[key], name) } },
   });
-  const without = (key: "ask" | "irreversible") =>
-    tools[key].includes(tool) ? { tools: { [key]: tools[key].filter((each) => each !== tool) } } : undefined;
   if (rule === "unlisted-domain" && host.includes(".")) return hosts("allowDomains", host);
   if (rule === "internal-host" && host !== "") return hosts("allowHosts", host);
   // A model chose the name, and `*` in it would allow every tool.
-  if (rule === "unlisted-tool" && /^[\w./:-]+$/.test(tool)) return { tools: { allow: added(tools.allow, tool) } };
-  if (rule === "ask-tool") return without("ask");
-  return rule === "irreversible-tool" ? without("irreversible") : undefined;
+  if (!/^[\w./:-]+$/.test(tool)) return undefined;
+  const allow = tools.allow && added(tools.allow, tool);
+  if (rule === "unlisted-tool") return { tools: { allow } };
+  if (rule === "irreversible-tool") return { tools: { reversible: added(tools.reversible, tool) } };
+  const isAsked = rule === "ask-tool" && tools.ask.includes(tool);
+  return isAsked ? { tools: { ask: tools.ask.filter((each) => each !== tool), allow } } : undefined;
 }
 
 function scannerSetting(id: string, { scanners }: ResolvedPolicy): object | undefined {

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Guard } from "../../guard/guard.ts";
+import { ObservedRun } from "../../guard/observed-run.ts";
 import type { Run } from "../../guard/run.ts";
 import type { Caller } from "../callers.ts";
 import { HttpError } from "../http-error.ts";
@@ -39,8 +40,7 @@ export class OpenRuns {
   private readonly runs = new Map<string, OpenRun>();
 
   access(caller: Caller, { runId, runToken, agentId }: RunFields): Access {
-    // The prefix keeps whoever can reach this API from ending a proxied run, and so clearing its budget.
-    const start = () => caller.guard.run({ runId: runId && `decisions:${runId}`, agentId, scope: caller.id });
+    const start = () => startRun(caller, runId, agentId);
     if (runId === undefined) return { run: start(), isOwner: false };
     this.dropIdle();
     const name = nameOf(caller, runId);
@@ -57,7 +57,7 @@ export class OpenRuns {
     };
     if (open.guard !== caller.guard) {
       // The policy was reloaded.
-      const run = caller.guard.run({ runId: open.run.runId, agentId: open.run.agentId, scope: caller.id });
+      const run = startRun(caller, runId, open.run.agentId);
       run.importVault(open.run.exportVault());
       Object.assign(open, { run, guard: caller.guard });
     }
@@ -79,6 +79,13 @@ export class OpenRuns {
       this.runs.delete(name);
     }
   }
+}
+
+function startRun({ guard, id }: Caller, runId: string | undefined, agentId: string | undefined): Run {
+  // The prefix keeps whoever can reach this API from ending a proxied run, and so clearing its budget.
+  const run = guard.run({ runId: runId && `decisions:${runId}`, agentId, scope: id });
+  if (run instanceof ObservedRun) run.shownId = runId;
+  return run;
 }
 
 function nameOf({ id }: Caller, runId: string): string {

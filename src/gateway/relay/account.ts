@@ -43,7 +43,7 @@ export class Account {
   conclude(): void | Promise<void> {
     if (this.isTold) return undefined;
     this.isTold = true;
-    return this.run.tell(detailsOf(this.report));
+    return this.run.tell(detailsOf(this.report, this.run.conceal));
   }
 
   stopWaiting(): void {
@@ -58,7 +58,7 @@ export function reasonOf({ code, message }: { code: string; message: string }): 
     : { layer: "text", rule: scanner[1] ?? scanner[2]!, message };
 }
 
-function detailsOf(report: ExchangeReport): EventDetails {
+function detailsOf(report: ExchangeReport, conceal: (text: string) => string): EventDetails {
   const { error, replyBlocked, wouldBlock, findings, consent } = report;
   const isRefused = error !== undefined && !NOT_REFUSALS.includes(error.code);
   const refusal = isRefused
@@ -66,7 +66,9 @@ function detailsOf(report: ExchangeReport): EventDetails {
     : replyBlocked === undefined
       ? undefined
       : { code: "blocked", message: replyBlocked };
-  const reasons = refusal ? [reasonOf(refusal)] : [...wouldBlock].map((rule): Reason => ({ layer: "text", rule }));
+  const reasons = refusal
+    ? [reasonOf({ ...refusal, message: conceal(refusal.message) })]
+    : [...wouldBlock].map((rule): Reason => ({ layer: "text", rule }));
   const found: GuardEvent["findings"] = {};
   if (findings.input.size > 0) found.input = Object.fromEntries(findings.input);
   if (findings.output.size > 0) found.output = Object.fromEntries(findings.output);
@@ -82,7 +84,7 @@ function detailsOf(report: ExchangeReport): EventDetails {
     attempts: report.attempts.map(attemptOf),
     confidential: report.confidential || undefined,
     consent: consent === "none" ? undefined : consent,
-    note: isRefused ? undefined : error?.message,
+    note: isRefused ? undefined : error && conceal(error.message),
     ms: Date.now() - report.startedAt,
   };
 }
