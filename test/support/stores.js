@@ -25,7 +25,7 @@ export async function withRedis({ url }, work) {
   }
 }
 
-async function startCluster() {
+export async function startCluster() {
   const nodes = [await startRedisNode(), await startRedisNode()];
   const busPort = await withRedis(nodes[0], async (redis) => (await redis.config("GET", "cluster-port"))[1]);
   await withRedis(nodes[0], (redis) => redis.cluster("ADDSLOTSRANGE", 0, 8191));
