@@ -7,6 +7,8 @@ import { run, scan, startUp, stream } from "./library.js";
 import { peers } from "./peers/index.js";
 import { plugins } from "./plugins.js";
 import { repeats } from "./repeats.js";
+import { audit } from "./team/audit.js";
+import { stores } from "./team/stores.js";
 
 const BENCHMARKS = {
   scan,
@@ -18,6 +20,8 @@ const BENCHMARKS = {
   airlock,
   cli,
   gateway,
+  audit,
+  stores,
   peers,
   repeats,
 };
