@@ -1,48 +1,42 @@
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { defineConfig } from "rolldown";
 import { consoleBuild } from "./console/build.js";
 import manifest from "./package.json" with { type: "json" };
+import { deferring, inlining, licencesOf, plainBuiltins, withoutEvidence } from "./scripts/bundling.js";
 
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 const isIn = (names) => (id) => names.some((name) => id === name || id.startsWith(`${name}/`));
 
-/** What every start of a hook may need. In its bundle, these load from the code cache too. */
-const IN_HOOK = [
+/** Small packages that every start needs. Finding and loading their files takes longer than running them. */
+const IN_MAIN = [
   "@scure/base",
   "@scure/bip39",
+  "eventsource-parser",
   "fastest-levenshtein",
-  "ipaddr.js",
   "lossless-json",
-  "unbash",
   "valibot",
-  "yaml",
 ];
-
-const bundleParsers = {
-  name: "bundle-parsers",
-  transform: (code) =>
-    code.replace(/(?:createRequire\(import\.meta\.url\)|\bload)\("(unbash|ipaddr\.js)"\)/g, 'require("$1")'),
-  generateBundle() {
-    const licences = IN_HOOK.map((name) => {
-      const file = readdirSync(`node_modules/${name}`).find((each) => /^licen[cs]e/i.test(each));
-      return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
-    });
-    this.emitFile({ type: "asset", fileName: "LICENSES.txt", source: licences.join("\n\n") });
-  },
-};
+/** In the hook's bundle, these load from the code cache too. */
+const IN_HOOK = [...IN_MAIN, "ipaddr.js", "unbash", "yaml"];
+const allBut = (bundled) => isIn(packages.filter((name) => !bundled.includes(name)));
 
 const hook = {
   input: { hook: "src/cli/hook.ts" },
   platform: "node",
-  external: isIn(packages.filter((name) => !IN_HOOK.includes(name))),
-  plugins: [bundleParsers],
+  external: allBut(IN_HOOK),
+  plugins: [
+    withoutEvidence,
+    inlining(IN_HOOK),
+    // Most calls are judged without scanning any text. Deferred tables read more slowly, so only the hook defers them.
+    deferring(/scanners[\\/](?:span-scanners|injection)\.ts$/, /\/(?:pii|secrets|injection)\//),
+  ],
   output: {
     dir: "dist/hook",
     format: "cjs",
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name]-[hash].cjs",
     dynamicImportInCjs: false,
-    minify: true,
+    minify: { codegen: { removeWhitespace: true, asciiOnly: true }, compress: true, mangle: true },
   },
 };
 
@@ -65,9 +59,27 @@ const main = {
     "wasm-process": "src/plugins/wasm/process.ts",
   },
   platform: "node",
-  external: isIn(packages),
-  plugins: [{ name: "executable", writeBundle: () => chmodSync("dist/cli.js", 0o755) }],
-  output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", cleanDir: true },
+  external: allBut(IN_MAIN),
+  plugins: [
+    withoutEvidence,
+    plainBuiltins,
+    licencesOf(IN_HOOK),
+    { name: "executable", writeBundle: () => chmodSync("dist/cli.js", 0o755) },
+  ],
+  output: {
+    dir: "dist",
+    chunkFileNames: "chunks/[name]-[hash].js",
+    cleanDir: true,
+    // One character outside Latin-1 would double the size of a source in memory. Lines are kept, for stack traces.
+    comments: { jsdoc: false },
+    minify: { compress: false, mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+    codeSplitting: {
+      groups: [
+        { name: "core", test: /src[\\/]core[\\/]/, priority: 2 },
+        { name: "guard", test: /src[\\/](?:guard|protocols|routing)[\\/]/, priority: 1 },
+      ],
+    },
+  },
 };
 
 export default defineConfig([main, hook, consoleBuild]);

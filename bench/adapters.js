@@ -45,7 +45,8 @@ function langChain(guard, pieces) {
       return "bench";
     }
     async *_streamResponseChunks() {
-      for (const text of pieces) yield new ChatGenerationChunk({ text, message: new AIMessageChunk({ id: "1", content: text }) });
+      for (const text of pieces)
+        yield new ChatGenerationChunk({ text, message: new AIMessageChunk({ id: "1", content: text }) });
     }
   }
   return [new Model({}), guardChatModel(guard, new Model({}))].map((each) => () => drain(each.stream(PROMPT)));
@@ -66,17 +67,23 @@ function openaiAgents(guard, pieces) {
 function fetching(guard, pieces, eventsPerRead) {
   const event = (choice) =>
     `data: ${JSON.stringify({ id: "1", object: "chat.completion.chunk", choices: [{ index: 0, ...choice }] })}\n\n`;
-  const events = [...pieces.map((content) => event({ delta: { content } })), event({ delta: {}, finish_reason: "stop" })];
+  const events = [
+    ...pieces.map((content) => event({ delta: { content } })),
+    event({ delta: {}, finish_reason: "stop" }),
+  ];
   const reads = [];
   while (events.length > 0) reads.push(Buffer.from(events.splice(0, eventsPerRead).join("")));
   const send = async () => new Response(streamOf(reads));
   const body = JSON.stringify({ stream: true, messages: [{ role: "user", content: PROMPT }] });
-  const read = (each) => async () => drain((await each("http://localhost/v1/chat/completions", { method: "POST", body })).body);
+  const read = (each) => async () =>
+    drain((await each("http://localhost/v1/chat/completions", { method: "POST", body })).body);
   return [send, guardedFetch(guard, { fetch: send })].map(read);
 }
 
 export async function adapters() {
-  const pieces = TEXTS.prose().slice(0, CHUNKS * 4).match(/.{1,4}/gs);
+  const pieces = TEXTS.prose()
+    .slice(0, CHUNKS * 4)
+    .match(/.{1,4}/gs);
   const rows = [];
   for (const [name, contenders] of [
     ["AI SDK", aiSdk],

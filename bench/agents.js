@@ -27,13 +27,22 @@ export const hook = () =>
     const file_path = join(cwd, "app.js");
     const content = TEXTS.prose().slice(0, 8000);
     writeFileSync(join(cwd, "policy.yaml"), "extends: coding-agent\ntools: { deny: [WebSearch] }\n");
-    const event = (hook_event_name, tool_name, tool_input, more) => ({ hook_event_name, tool_name, tool_input, ...more });
+    const event = (hook_event_name, tool_name, tool_input, more) => ({
+      hook_event_name,
+      tool_name,
+      tool_input,
+      ...more,
+    });
     const shell = (round) => event("PreToolUse", "Bash", { command: `git diff HEAD~${round} && npm test | tail` });
     const cases = [
       ["node -e 0", ["-e", "0"], () => ({})],
       ["Before a shell command", [], shell],
       ["Before a write of 8 KB", [], (round) => event("PreToolUse", "Write", { file_path, content: content + round })],
-      ["After a read of 8 KB", [], () => event("PostToolUse", "Read", { file_path }, { tool_response: { file: { content } } })],
+      [
+        "After a read of 8 KB",
+        [],
+        () => event("PostToolUse", "Read", { file_path }, { tool_response: { file: { content } } }),
+      ],
       ["Before a shell command, with a policy file", ["--policy", "policy.yaml"], (round) => shell(-round)],
     ];
     const times = cases.map(() => []);
@@ -48,7 +57,11 @@ export const hook = () =>
       }
     }
     const medians = times.map(median);
-    const rows = cases.map(([name], index) => [name, medians[index].toFixed(0), (medians[index] / medians[0]).toFixed(2)]);
+    const rows = cases.map(([name], index) => [
+      name,
+      medians[index].toFixed(0),
+      (medians[index] / medians[0]).toFixed(2),
+    ]);
     printTable("A hook call, from start to exit", ["Event", "ms", "Times node -e 0"], rows);
   });
 
@@ -56,7 +69,8 @@ export const hook = () =>
 export const mcp = () =>
   inFolder(async (cwd, env) => {
     const paths = Array.from({ length: 20 }, (_, index) => join(cwd, `${index}.txt`));
-    for (const [index, path] of paths.entries()) writeFileSync(path, TEXTS.prose().slice(index * 1000, (index + 1) * 1000));
+    for (const [index, path] of paths.entries())
+      writeFileSync(path, TEXTS.prose().slice(index * 1000, (index + 1) * 1000));
     const connect = async (args) => {
       const client = new Client({ name: "bench", version: "1" });
       await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd, env, stderr: "ignore" }));
@@ -67,7 +81,10 @@ export const mcp = () =>
     const clients = [await connect(server), await connect([CLI, "mcp", "--", process.execPath, ...server])];
     const reader = (client) => async () => {
       for (let call = 0; call < CALLS; call++) {
-        const result = await client.callTool({ name: "read_text_file", arguments: { path: paths[call % paths.length] } });
+        const result = await client.callTool({
+          name: "read_text_file",
+          arguments: { path: paths[call % paths.length] },
+        });
         if (result.isError) throw new Error(result.content[0].text);
       }
     };

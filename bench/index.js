@@ -1,4 +1,6 @@
 import { cpus } from "node:os";
+import { adapters } from "./adapters.js";
+import { hook, mcp } from "./agents.js";
 import { airlock } from "./airlock.js";
 import { cli } from "./commands.js";
 import { gateway } from "./gateway/index.js";
@@ -23,6 +25,9 @@ const BENCHMARKS = {
   audit,
   stores,
   peers,
+  hook,
+  mcp,
+  adapters,
   repeats,
 };
 const [only, ...files] = process.argv.slice(2);

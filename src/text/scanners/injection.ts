@@ -14,7 +14,7 @@ const models: Partial<Record<Channel, Model>> = {};
 /** The built-in detector of prompt injection. `threshold` is the risk from which a sentence is flagged. */
 export function injectionScanner(options: InjectionActions & { readonly threshold: number }): StageScanner {
   const threshold = Math.log(options.threshold / (1 - options.threshold));
-  const memory = new PassageMemory();
+  let memory: PassageMemory | undefined;
   return {
     id: ID,
     direction: "input",
@@ -23,6 +23,7 @@ export function injectionScanner(options: InjectionActions & { readonly threshol
       if (action === "off") return PASS_THROUGH;
       const channel = context.role === "tool" ? "tool" : "user";
       models[channel] ??= new Model(weights[channel]);
+      memory ??= new PassageMemory();
       const find = context.history ? memory.finderFor(context.vault.scope) : undefined;
       const search = new PassageSearch({ channel, model: models[channel], threshold }, find);
       const handler = new PassageHandler(ID, action, context, log);

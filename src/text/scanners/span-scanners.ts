@@ -45,11 +45,14 @@ export function piiScanner({ types, allow, allowDomains, restore, maskOutput }: 
   const hasExceptions = values.size + domains.length > 0 || Object.values(types).includes(false);
   const action = restore ? "round-trip" : "one-way";
   const rule: Rule = { scanner: "pii", kind: "pii", action, risk: 0.4, rank: RANKS.pii, remembers: true };
+  const applied = hasExceptions ? { ...rule, ignores } : rule;
   return {
     id: "pii",
     direction: maskOutput ? "both" : "input",
     restores: restore,
-    finders: ranked(PII_DETECTORS, hasExceptions ? { ...rule, ignores } : rule),
+    get finders() {
+      return ranked(PII_DETECTORS, applied);
+    },
   };
 }
 
@@ -91,12 +94,15 @@ export function secretScanner({ allow, entropy, maskOutput }: SecretOptions): Sp
     label: "SECRET",
     remembers: true,
   };
+  const applied = values.size > 0 || !entropy ? { ...rule, ignores } : rule;
   return {
     id: "secrets",
     direction: maskOutput ? "both" : "input",
     // Links whose token was masked come back.
     restores: true,
-    finders: ranked(SECRET_DETECTORS, values.size > 0 || !entropy ? { ...rule, ignores } : rule),
+    get finders() {
+      return ranked(SECRET_DETECTORS, applied);
+    },
   };
 }
 

@@ -35,6 +35,7 @@ for (const form of FORMS)
   (isWeak(form) ? weakPrefixes : form.before.length === 0 ? prefixes : infixes).add(form.marker, form);
 
 const LONGEST_WORD = 24;
+let shapes: Shape[] | undefined;
 
 /** The longest key at one anchor. `longestAt` offers every form to `consider`, which accepts none. */
 const best = { start: 0, bodyStart: 0, end: -1, form: FORMS[0]! };
@@ -64,7 +65,13 @@ function startOfKey(view: View, marker: number, before: readonly Part[]): number
 
 /** Keys that carry a marker of their vendor, at their start or within. */
 export const vendorKeyDetector: Detector = {
-  trigger: { group: "prefix", shapes: FORMS.filter((form) => !isWeak(form)).map(shapeOf) },
+  trigger: {
+    group: "prefix",
+    get shapes() {
+      shapes ??= FORMS.filter((form) => !isWeak(form)).map(shapeOf);
+      return shapes;
+    },
+  },
   check(view, anchor, matches) {
     best.end = -1;
     const wordStart = view.runStart(anchor, LOWER, LONGEST_WORD);
