@@ -23,11 +23,13 @@ const allBut = (bundled) => isIn(packages.filter((name) => !bundled.includes(nam
 const hook = {
   input: { hook: "src/cli/hook.ts" },
   platform: "node",
+  preserveEntrySignatures: "allow-extension",
+  makeAbsoluteExternalsRelative: false,
   external: allBut(IN_HOOK),
   plugins: [
     withoutEvidence,
     inlining(IN_HOOK),
-    // Most calls are judged without scanning any text. Deferred tables read more slowly, so only the hook defers them.
+    // Most calls are judged without scanning any text.
     deferring(/scanners[\\/](?:span-scanners|injection)\.ts$/, /\/(?:pii|secrets|injection)\//),
   ],
   output: {
@@ -45,7 +47,7 @@ const main = {
   input: {
     index: "src/index.ts",
     yaml: "src/policy/yaml.ts",
-    cli: "src/cli/start.ts",
+    main: "src/cli/main.ts",
     plugins: "src/plugins/index.ts",
     stores: "src/stores/index.ts",
     audit: "src/audit/index.ts",
@@ -60,12 +62,7 @@ const main = {
   },
   platform: "node",
   external: allBut(IN_MAIN),
-  plugins: [
-    withoutEvidence,
-    plainBuiltins,
-    licencesOf(IN_HOOK),
-    { name: "executable", writeBundle: () => chmodSync("dist/cli.js", 0o755) },
-  ],
+  plugins: [withoutEvidence, plainBuiltins, licencesOf(IN_HOOK)],
   output: {
     dir: "dist",
     chunkFileNames: "chunks/[name]-[hash].js",
@@ -82,4 +79,16 @@ const main = {
   },
 };
 
-export default defineConfig([main, hook, consoleBuild]);
+/** The command's entry. As CommonJS it starts sooner, and `cli.js` is the same for those who run it by that name. */
+const starts = ["cli.cjs", "cli.js"].map((name) => ({
+  input: "src/cli/start.ts",
+  makeAbsoluteExternalsRelative: false,
+  platform: "node",
+  plugins: [
+    { name: "main", resolveId: (id) => (id === "./main.ts" ? { id: "./main.js", external: true } : undefined) },
+    { name: "executable", writeBundle: () => chmodSync(`dist/${name}`, 0o755) },
+  ],
+  output: { file: `dist/${name}`, format: name.endsWith(".cjs") ? "cjs" : "esm" },
+}));
+
+export default defineConfig([main, ...starts, hook, consoleBuild]);

@@ -33,19 +33,21 @@ export const withoutEvidence = {
 /** As the first argument of a call, or after `new`. Any other use is a type. */
 const useOf = (name) => new RegExp(`(?<=\\(|new )${name}\\b`, "g");
 
-/** In these files, what is imported from those modules is evaluated at its first use, as with `import defer`. */
+/** What these files import from those modules goes into chunks of its own, which are loaded at their first use. */
 export const deferring = (importers, modules) => ({
   name: "deferring",
   transform(code, id) {
     if (!importers.test(id)) return undefined;
-    const imports = [...code.matchAll(/^import \{ (\w+) \} from "([^"]+)";\n/gm)].filter(([, , to]) =>
-      modules.test(to),
-    );
-    return imports.reduce(
-      (text, [line, name, to]) => text.replace(line, "").replace(useOf(name), `(require("${to}").${name})`),
-      code,
-    );
+    let text = code;
+    for (const [line, name, from] of code.matchAll(/^import \{ (\w+) \} from "([^"]+)";\n/gm)) {
+      if (!modules.test(from)) continue;
+      const fileName = `deferred-${name.toLowerCase()}.cjs`;
+      this.emitFile({ type: "chunk", id: from, importer: id, fileName, preserveSignature: "allow-extension" });
+      text = text.replace(line, "").replace(useOf(name), `(require("./${fileName}").${name})`);
+    }
+    return text;
   },
+  resolveId: (id) => (id.startsWith("./deferred-") ? { id, external: true } : undefined),
 });
 
 /** Has the bundler take in packages that the source loads at their first use. They are still evaluated only then. */

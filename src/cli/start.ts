@@ -16,11 +16,7 @@ function hookFlags(words: string[]): OneWayFlags | undefined {
   return flags;
 }
 
-// A hook starts twice for every tool call, so it has a bundle of its own, and skips the command-line parser.
-const [command, host = "-", ...words] = process.argv.slice(2);
-const flags = command === "hook" && !host.startsWith("-") ? hookFlags(words) : undefined;
-if (flags === undefined) await import("./main.ts");
-else {
+async function runHook(host: string, flags: OneWayFlags): Promise<never> {
   // Hosts take status 1, that of a crash, as leave to go on.
   process.on("uncaughtException", (error) => {
     console.error(`sallyport: ${error.message}`);
@@ -33,3 +29,8 @@ else {
   cache.save();
   process.exit(status);
 }
+
+// A hook starts twice for every tool call, so it has a bundle of its own, and skips the command-line parser.
+const [command, host = "-", ...words] = process.argv.slice(2);
+const flags = command === "hook" && !host.startsWith("-") ? hookFlags(words) : undefined;
+void (flags === undefined ? import("./main.ts") : runHook(host, flags));
