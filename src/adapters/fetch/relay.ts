@@ -29,6 +29,13 @@ export function refusalOf(error: unknown): Refusal {
   return { status: STATUSES[code] ?? 500, code: code.toLowerCase(), message: reasonOf(error) };
 }
 
+/** As `ReadableStream.from`, with fewer promises for each chunk. */
+function streamOf(chunks: AsyncGenerator<Uint8Array>): ReadableStream<Uint8Array> {
+  const pull = (to: ReadableStreamDefaultController<Uint8Array>) =>
+    chunks.next().then(({ done, value }) => (done ? to.close() : to.enqueue(value)));
+  return new ReadableStream({ pull, cancel: () => void chunks.return(undefined) }, { highWaterMark: 0 });
+}
+
 /** Guards requests and their replies, as the bodies of `fetch`. */
 export class Relay {
   private readonly guard: Guard;
@@ -73,7 +80,7 @@ export class Relay {
       return new Response(text || null, init);
     }
     if (turn.reply.conversation.request.stream === true && format.dialogue !== undefined && response.body !== null)
-      return new Response(ReadableStream.from(this.events(turn, format, format.dialogue, response.body)), init);
+      return new Response(streamOf(this.events(turn, format, format.dialogue, response.body)), init);
     const reply = parseObject(await response.text());
     if (reply === undefined) throw upstreamFailure("sent a reply that is not a JSON object");
     assertShallow(reply);

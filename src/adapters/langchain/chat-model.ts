@@ -9,7 +9,8 @@ import { textOf } from "../../protocols/conversation.ts";
 import { objectsIn } from "../../protocols/values.ts";
 import { type AdapterOptions, Turn } from "../turn.ts";
 import { readMessages, writeMessages } from "./messages.ts";
-import { ChunkGuard, guardMessage, type Holds } from "./reply.ts";
+import { guardMessage, type Holds } from "./reply.ts";
+import { ChunkGuard } from "./stream.ts";
 
 export interface Guarding {
   readonly guard: Guard;
@@ -75,8 +76,13 @@ export class GuardedChatModel extends BaseChatModel {
       manager?.handleLLMNewToken(chunk.text, undefined, undefined, undefined, undefined, { chunk });
     try {
       const { model, messages, config } = await this.#admit(turn, given, options);
-      for await (const each of await model.stream(messages, config)) {
+      // Unless a model has its own, `stream` is this iterator behind a web stream, which costs more than the guard.
+      const isPlain = model.stream === BaseChatModel.prototype.stream;
+      for await (const each of isPlain
+        ? model._streamIterator(messages, config)
+        : await model.stream(messages, config)) {
         const pushed = guard.push(each);
+        if (pushed === undefined) continue;
         const chunk = generation(pushed instanceof Promise ? await pushed : pushed);
         yield chunk;
         if (manager !== undefined) await announce(chunk);

@@ -36,6 +36,7 @@ export class ChoiceStream {
   private readonly texts = new Map<string, OpenText>();
   private readonly parts: HeldParts;
   private masked = false;
+  private hasReasoning = false;
 
   constructor(reply: ReplyGuard) {
     this.reply = reply;
@@ -58,12 +59,24 @@ export class ChoiceStream {
     return ended.length > 0 || blocks ? this.endTexts(ended, blocks) : undefined;
   }
 
+  /** As `push`, for the usual choice: more of the answer, and nothing else. `undefined` for any other. */
+  pushPlain(choice: JsonObject): JsonObject | undefined {
+    const { delta } = choice;
+    const open = this.texts.size === 1 ? this.texts.get("content") : undefined;
+    if (open === undefined || !isObject(delta) || typeof delta.content !== "string" || this.hasReasoning)
+      return undefined;
+    for (const key in delta) if (key !== "content") return undefined;
+    for (const key in choice) if (key !== "delta" && key !== "index" && choice[key] !== null) return undefined;
+    return { ...choice, delta: { content: open.text.push(delta.content) } };
+  }
+
   /** The choice with only what may leave now, and no finish reason. */
   push(choice: JsonObject): JsonObject | Promise<JsonObject> {
     const delta: JsonObject = {};
     const streamed: Record<string, Layout> = {};
     let unread = Object.keys(choice).some((key) => !CHOICE_FIELDS.has(key) && choice[key] !== null);
     for (const [field, value] of Object.entries(asObject(choice.delta))) {
+      this.hasReasoning ||= field === "reasoning_details" || field === "thinking_blocks";
       if (this.parts.hold(field, value)) continue;
       if (field === "audio" || TEXT_FIELD.test(field)) {
         delta[field] = this.pushText(field, field, value, (piece) => ({ [field]: piece }));

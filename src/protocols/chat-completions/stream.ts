@@ -34,8 +34,12 @@ export class ChunkStream implements StreamGuard {
     const choices = listOfObjects(chunk.choices ?? [], "choices", "UPSTREAM_FAILED");
     if (choices.length === 0) return [chunk];
     this.lastChunk = chunk;
-    const released: JsonObject[] = [];
-    for (const choice of choices) await this.pushChoice(choice, released);
+    const only = choices.length === 1 ? this.open.get(choices[0]!.index ?? 0) : undefined;
+    const plain = only?.pushPlain(choices[0]!);
+    if (plain !== undefined && !only!.blocked) return [chunkFor(chunk, plain, true)];
+    const released: JsonObject[] = plain ? [plain] : [];
+    // A text that has just been blocked is ended by a choice with nothing in it.
+    for (const choice of plain ? [{ index: plain.index }] : choices) await this.pushChoice(choice, released);
     this.stopped = this.blocked.size >= Number(this.reply.conversation.request.n ?? 1);
     if (released.length === 0) return [{ ...chunk, choices: [] }];
     return released.map((choice, index) => chunkFor(chunk, choice, index === released.length - 1));
