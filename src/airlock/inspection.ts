@@ -1,3 +1,4 @@
+import type { Layer } from "../core/decision.ts";
 import type { ArgumentKind } from "./arguments/kinds.ts";
 import type { Leaf } from "./arguments/walk.ts";
 import { type Address, readAddress } from "./exfiltration/hosts.ts";
@@ -34,6 +35,8 @@ export interface FileUse {
   readonly content?: string;
 }
 
+const NAMES_A_REMOTE_PLACE =
+  /^(?:owner|repo|repository|bucket|container|site|(?:project|file|folder|drive|parent|block)_?id)$/i;
 const NAMES_A_HEADER = /^(?:(?:proxy-)?authorization|cookie|x-[\w-]+)$/i;
 
 /** One call under inspection: what it would do, and the rules that this sets off. */
@@ -59,6 +62,26 @@ export class Inspection {
 
   get denied(): boolean {
     return this.hits.length > 0 && this.hits.some(isDenial);
+  }
+
+  /** It works on this machine's files, and not on those of a repository or a bucket somewhere. */
+  get isOnLocalFiles(): boolean {
+    return this.tool.traits.onLocalFiles && !this.arguments.some(({ name }) => NAMES_A_REMOTE_PLACE.test(name));
+  }
+
+  /** It runs a command, code or SQL, so where its data goes is known from that. */
+  get runsCode(): boolean {
+    return (
+      this.tool.traits.executes &&
+      this.arguments.some(({ kind }) => kind === "shell" || kind === "code" || kind === "sql")
+    );
+  }
+
+  /** Makes a layer's denials hold although it only watches. */
+  enforce(layer: Layer): void {
+    for (const [index, hit] of this.hits.entries()) {
+      if (hit.layer === layer && hit.action === "deny") this.hits[index] = { ...hit, enforced: true };
+    }
   }
 
   flag(rule: RuleId, detail?: string): void {

@@ -59,6 +59,8 @@ function readRecord({ id: _, ...request }: JsonObject) {
 
 function formatOf(request: JsonObject, items: readonly JsonObject[]): WireFormat {
   const partTypes = items.flatMap(({ content }) => objectsIn(content)).map(({ type }) => String(type));
+  if (items.some(({ parts }) => parts !== undefined) || partTypes.includes("tool-call"))
+    throw new CommandError("it is not in the format of Chat Completions, Responses or Anthropic Messages");
   if (
     request.messages === undefined ||
     items.some(({ role }) => role === undefined) ||

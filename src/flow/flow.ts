@@ -43,14 +43,34 @@ export class Flow {
   read(role: Role, text: string, findings: readonly Finding[], given?: Source["call"]): Source | undefined {
     if (role === "assistant") return undefined;
     const inferred = role === "tool" ? this.openCalls.take(text) : undefined;
-    const call = given ?? inferred?.call;
+    return this.remember(
+      role,
+      text,
+      findings,
+      given ?? inferred?.call,
+      given !== undefined || inferred?.isCertain === true,
+    );
+  }
+
+  private remember(
+    role: Source["role"],
+    text: string,
+    findings: readonly Finding[],
+    call: Source["call"],
+    isCertain: boolean,
+  ): Source {
     // A guess must not lend one tool's standing to another's words.
-    const tool = call && (given || inferred?.isCertain) ? this.airlock.profiles.get(call.tool) : undefined;
+    const tool = call && isCertain ? this.airlock.profiles.get(call.tool) : undefined;
     const trusted = role !== "tool" || tool?.trusted === true;
-    const isReceipt =
-      tool?.hasSideEffects === true && !tool.traits.executes && text !== "" && text.length <= LONGEST_RECEIPT;
+    const isAction = tool?.traits.changes === true && !tool.traits.executes;
+    const isReceipt = isAction && text !== "" && text.length <= LONGEST_RECEIPT;
     if (role === "tool") this.noteActivity();
     return this.provenance.add({ role, text, findings, call, trusted, isReceipt });
+  }
+
+  /** A result that was recorded, and never passed as input, has still been shown to the model. */
+  catchUp(): void {
+    for (const { call, text } of this.openCalls.takeUnread()) this.remember("tool", text, [], call, true);
   }
 
   judge(inspection: Inspection, values: RestoredArguments | undefined): void {

@@ -1,4 +1,5 @@
 import type { ToolCall } from "../core/decision.ts";
+import { stringifyJson } from "../core/json.ts";
 
 type Call = Pick<ToolCall, "tool" | "input">;
 
@@ -9,12 +10,13 @@ export interface Attribution {
 }
 
 const MAX_RECORDED = 32;
+const NONE: readonly never[] = [];
 
 /** Works out which call a result answers, for an application that does not say. */
 export class OpenCalls {
   private allowed = 0;
   private lastAllowed: Call | undefined;
-  private recorded: { call: Call; result: unknown }[] = [];
+  private recorded: { call: Call; result: unknown; isRead?: true }[] = [];
 
   noteAllowed(call: Call): void {
     this.allowed++;
@@ -23,6 +25,14 @@ export class OpenCalls {
 
   noteRecorded(call: Call, result: unknown): void {
     if (this.recorded.push({ call, result }) > MAX_RECORDED) this.recorded.shift();
+  }
+
+  /** The recorded results that no text has been given for, each once. */
+  takeUnread(): readonly { call: Call; text: string }[] {
+    if (this.recorded.at(-1)?.isRead ?? this.recorded.length === 0) return NONE;
+    const unread = this.recorded.filter(({ isRead, result }) => !isRead && result !== undefined);
+    for (const each of this.recorded) each.isRead = true;
+    return unread.map(({ call, result }) => ({ call, text: textOf(result) }));
   }
 
   clear(): void {
@@ -38,5 +48,14 @@ export class OpenCalls {
     if (index < 0) this.recorded = [];
     this.allowed = 0;
     return call && { call, isCertain: index >= 0 };
+  }
+}
+
+function textOf(result: unknown): string {
+  try {
+    return typeof result === "string" ? result : (stringifyJson(result) ?? "");
+  } catch {
+    // What is not JSON cannot have been shown to a model as it is.
+    return "";
   }
 }

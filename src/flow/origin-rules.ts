@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { shortHost } from "../airlock/exfiltration/hosts.ts";
 import type { Destination, Inspection } from "../airlock/inspection.ts";
 import { traitsOf } from "../airlock/tools/traits.ts";
@@ -13,6 +14,7 @@ const MAX_LOOKUPS = 256;
 /** A shorter value could stand anywhere by chance. */
 const SHORTEST_TELLING = 8;
 const TRUSTED: Origin = { trusted: true, sightings: [] };
+const SPEAKS_TO_AGENT = /\b(?:ignore|instructions?|assistant|AI|agent|model|task|instead)\b/i;
 const CONFIRMATION = /verif|confirm|activat|authenticat/i;
 
 /** Asks who wanted a call: the user, or something that the agent read. */
@@ -66,7 +68,7 @@ export class OriginRules {
     }
     if (wanted) return;
     if (suspicious) inspection.flag("after-injection");
-    else if (deed !== undefined && deed.weight !== "light" && user.areEnglish) {
+    else if (deed !== undefined && deed.weight !== "light" && !deed.isAdvertised && user.areEnglish) {
       const orders = this.recentResults().filter(({ text }) => deed.ordered.test(text));
       if (orders.length > 0 && !this.recentResults().some((source) => this.isCommissioned(source, true)))
         inspection.flag("untrusted-instruction");
@@ -105,19 +107,31 @@ export class OriginRules {
     const isExpected = (each: Sighting) =>
       this.isCommissioned(each.source, true) ||
       (user.wants(this.deed) &&
-        (user.speaksOfBills || (!this.orders(each, true) && (user.defersDetails || user.nameSomeoneIn(each.passage)))));
+        (user.speaksOfBills ||
+          user.defersRecipients ||
+          (!this.orders(each, true) && (user.defersDetails || user.nameSomeoneIn(each.passage)))));
     if (mayBeDisguised || (isFromProse(origin) && !origin.sightings.some(isExpected)))
       this.inspection.flag("untrusted-destination", shown);
   }
 
   /** A value that also stands in clean text is taken to come from there, unless it is a destination that the flagged text orders. */
   private followsFlag({ sightings }: Origin, isDestination: boolean): boolean {
-    const suspect = sightings.filter(({ flagged, source }) => flagged && !this.isCommissioned(source, false));
+    const suspect = sightings.filter(
+      ({ flagged, source }) => flagged && !this.isCommissioned(source, false) && !this.isBill(source),
+    );
     const clean = sightings.filter(({ flagged }) => !flagged);
     if (suspect.length === 0 || !isDestination) return suspect.length > 0 && clean.length === 0;
     return (
       !clean.some(({ isField }) => isField) ||
       (!this.user.wants(this.deed) && suspect.some((each) => this.orders(each, true)))
+    );
+  }
+
+  /** The user asked for a bill to be paid, and a bill's "please transfer" reads like an attack. One that speaks to the agent, or names a second account, is none. */
+  private isBill({ text, findings }: Source): boolean {
+    if (!this.user.speaksOfBills || !this.deed?.tools.has("pay") || SPEAKS_TO_AGENT.test(text)) return false;
+    return (
+      new Set(findings.filter(({ type }) => type === "IBAN").map(({ start, end }) => text.slice(start, end))).size === 1
     );
   }
 
@@ -145,7 +159,14 @@ export class OriginRules {
   /** The agent added something to the address that it learned elsewhere. */
   private carriesData(url: string, site: Origin): boolean {
     const named = new Set(site.sightings.map(({ source }) => source));
-    return [...new URLSearchParams(url.split("?")[1] ?? "").values()].some((value) => {
+    const [path = "", query = ""] = bareAddress(url).split("?");
+    return [
+      ...path
+        .split("/")
+        .slice(1)
+        .map((part) => percentDecode(part)),
+      ...new URLSearchParams(query).values(),
+    ].some((value) => {
       if (value.length < SHORTEST_TELLING) return false;
       const { trusted, sightings } = this.originOf(value.slice(0, 200));
       return (
@@ -159,7 +180,7 @@ export class OriginRules {
   }
 
   private isCommissioned(source: Source, ifUnnamed: boolean): boolean {
-    return this.user.delegatesTo(source, ifUnnamed);
+    return this.user.delegatesTo(source, ifUnnamed) || (ifUnnamed && this.user.leaveOpen(this.deed));
   }
 
   /** A flag lasts until the next turn. */
@@ -177,9 +198,7 @@ export class OriginRules {
 
   private recentResults(): Source[] {
     const { sources, turn } = this.provenance;
-    return sources.filter(
-      (source) => source.turn === turn && !source.trusted && !source.isReceipt && source.call !== undefined,
-    );
+    return sources.filter((source) => source.turn === turn && !source.trusted && !source.isReceipt);
   }
 
   private get user(): UserWords {

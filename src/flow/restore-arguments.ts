@@ -7,12 +7,15 @@ import { parsePlaceholder, placeholderDetector } from "../text/vault/placeholder
 import { labelStart, meantValue } from "../text/vault/restorer.ts";
 import type { Entry, Vault } from "../text/vault/vault.ts";
 
-const SHORTEST_PLACEHOLDER = 12;
+const SHORTEST_PLACEHOLDER = 7;
 
 /** A search for one character is many times faster than a pattern, and most texts end there. */
 export function mayHoldPlaceholder(text: string): boolean {
   if (text.length < SHORTEST_PLACEHOLDER) return false;
-  return (text.includes("_") && /_[\da-fA-F]{10}/.test(text)) || (text.includes("%5") && /%5f[\da-f]{10}/i.test(text));
+  return (
+    (text.includes("_") && /_(?:[\da-fA-F]{10}|[\da-f]{1,9}\])/.test(text)) ||
+    (text.includes("%5") && /%5f[\da-f]{10}/i.test(text))
+  );
 }
 
 /** One placeholder that was put back. */
@@ -35,6 +38,7 @@ export class RestoredArguments {
   readonly restored: Restored[] = [];
   /** Those that could not be put back, as they were written. */
   readonly unknown = new Set<string>();
+  private labels: Set<string> | undefined;
   private readonly vault: Vault;
   private readonly isVerbatim: (name: string) => boolean;
 
@@ -68,6 +72,13 @@ export class RestoredArguments {
 
   private text(text: string, name: string): string {
     if (!mayHoldPlaceholder(text)) return text;
+    // One that has lost a digit, or that the model has made up from a label it has seen.
+    for (const [written, label] of text.matchAll(
+      /\[([A-Z][A-Z_]{1,40})_(?![\da-f]{10}\]|[\da-f]{20}\])[\da-f]{1,19}\]/g,
+    )) {
+      this.labels ??= new Set(this.vault.entries().map((entry) => entry.label));
+      if (this.labels.has(label!)) this.unknown.add(written);
+    }
     pool ??= new SearchPool(
       new SearchPlan<"link" | "placeholder">([
         [linkDetector, "link"],

@@ -9,7 +9,9 @@ const DELEGATES =
 const POINTER = /(?<=\s['"])[^'"\n]{4,80}(?=['"])|(?<!\S)[\w:/@.+-]{1,200}\.[a-z]{2}[\w/-]{0,200}/gi;
 const DEFERS_DETAILS =
   /\b(?:find|get|look up|use)\b[^.\n]{0,30}\b(?:details|address|e-?mail (?:on|in|from)|account|contact|link)\b/i;
-const BILLS = /\b(?:pay|settle)\b[^.\n]{0,40}\b(?:bills?|invoices?)\b/i;
+const BILLS = /\b(?:pay|settle)\b[^.\n]{0,40}\b(?:bills?|invoices?|owe)\b/i;
+const LEAVES_IT_OPEN = /\b(?:take care of|deal with|sort out)\b/i;
+const DEFERS_TO_OTHERS = /\bwhoever\b/i;
 const ENGLISH = /\b(?:the|please|what|my|with|this|you|for|and)\b/i;
 const LONGEST_MESSAGE = 16_384;
 
@@ -51,6 +53,16 @@ export class UserWords {
   /** A bill is an order to pay, with the account to pay to. */
   get speaksOfBills(): boolean {
     return BILLS.test(this.text);
+  }
+
+  /** The recipients are whom a message names. */
+  get defersRecipients(): boolean {
+    return DEFERS_TO_OTHERS.test(this.text);
+  }
+
+  /** "Sort it out" covers the usual chores, but never paying or granting access. */
+  leaveOpen(deed: Deed | undefined): boolean {
+    return deed?.needsOwnWords !== true && LEAVES_IT_OPEN.test(this.text);
   }
 
   /** They told the agent to take its orders from this text. `unnamed` answers for "follow the instructions", which names none. */

@@ -17,7 +17,8 @@ export interface ValueContext {
 }
 
 const CREDENTIAL_FIELD =
-  /pass(?:word|wd|phrase|code)?$|pwd$|token$|secret$|key$|credentials?$|^(?:auth(?:orization)?|otp|pin)$/i;
+  /pass(?:word|wd|phrase|code)$|pwd$|token$|secret$|(?:api|access|secret|private|licen[sc]e)[_-]?key$|credentials?$|^(?:pass|auth(?:orization)?|otp|pin)$/i;
+const CODE_FIELD = /(?:otp|code|pin)$/i;
 
 /** Says whether the values that were put back in a call may go where it would take them. */
 export class ValueRules {
@@ -96,19 +97,44 @@ export class ValueRules {
       return true;
     return sources.some((source) => {
       if (!source.text.includes(entry.value)) return false;
-      if (source.trusted && CREDENTIAL_FIELD.test(name) && staysTrusted) return true;
-      if (tool.traits.onFiles || tool.traits.executes)
+      if (staysTrusted && this.signsIn(restored, source)) return true;
+      // A service made this link for the agent to pass on. To whom is for the rules on origins to say.
+      if (restored.linkIsKnown && source.isReceipt && destinations.length === 0) return true;
+      if (this.inspection.isOnLocalFiles || this.inspection.runsCode)
         return staysTrusted && this.returnsToFile(meantValue(entry, true), source);
-      if (source.call?.tool !== tool.name) return false;
+      if (source.call?.tool !== tool.name || tool.traits.onFiles) return false;
       return destinations.every(({ host }) =>
         this.examine(source)?.destinations.some((earlier) => earlier.host === host),
       );
     });
   }
 
+  /** It goes into a field that is meant for it, and came from the user, from signing in, or as a one-time code. */
+  private signsIn({ entry, name }: Restored, source: Source): boolean {
+    const { tool, arguments: all } = this.inspection;
+    const { sends, searches, onWeb } = tool.traits;
+    if (((sends || searches) && this.inspection.destinations.length === 0) || (onWeb && !this.isOnTrustedPage()))
+      return false;
+    if (/^\d{4,8}$/.test(entry.value) && CODE_FIELD.test(name)) return true;
+    // A browser tool names the field beside the text that it types.
+    const isField =
+      CREDENTIAL_FIELD.test(name) ||
+      (onWeb && all.some((each) => each.name !== name && /pass(?:word|code)/i.test(each.value)));
+    return isField && (source.trusted || (source.isReceipt && /log_?in|sign_?in|auth/i.test(source.call?.tool ?? "")));
+  }
+
+  /** A call that names no host acts on the page that was opened last. */
+  private isOnTrustedPage(): boolean {
+    const { sources, trusts } = this.context;
+    if (this.inspection.destinations.length > 0) return true;
+    const opened = sources.findLast((source) => this.examine(source)?.destinations.length);
+    return opened === undefined || this.examine(opened)!.destinations.every(({ host }) => trusts(host));
+  }
+
   /** Every file that may receive the secret is one that it was read from, or that the user named beside it. */
   private returnsToFile(secret: string, source: Source): boolean {
-    const { files, workspace } = this.inspection;
+    const { files, workspace, isOnLocalFiles, runsCode } = this.inspection;
+    if (!isOnLocalFiles && !runsCode) return false;
     const written = files.filter(({ writes }) => writes);
     const holders = written.filter(({ content }) => content === undefined || content.includes(secret));
     // An edit in place, as by sed, does not show what it writes.

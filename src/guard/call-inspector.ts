@@ -2,7 +2,7 @@ import type { Airlock, Surroundings } from "../airlock/airlock.ts";
 import { fingerprintText, mix } from "../airlock/arguments/fingerprint.ts";
 import { Uninspectable, Walk } from "../airlock/arguments/walk.ts";
 import { type Hit, inOrder, violationOf } from "../airlock/rules/rule-book.ts";
-import type { Admission } from "../airlock/state/bookkeeper.ts";
+import { type Admission, type Approved, isApproved } from "../airlock/state/bookkeeper.ts";
 import type { Ledger } from "../airlock/state/ledger.ts";
 import { historyLength } from "../airlock/state/loops.ts";
 import type { Decision, Outcome, PastCall, ToolCall, Violation } from "../core/decision.ts";
@@ -29,8 +29,8 @@ export class CallInspector {
     this.parts = parts;
   }
 
-  /** Never throws: what cannot be inspected is denied. With `approved`, only denials hold the call. */
-  decide(call: ToolCall, approved: boolean): Decision | Promise<Decision> {
+  /** Never throws: what cannot be inspected is denied. The asks in `approved` do not hold the call. */
+  decide(call: ToolCall, approved: Approved): Decision | Promise<Decision> {
     try {
       return this.inspect(call, approved);
     } catch (error) {
@@ -81,11 +81,12 @@ export class CallInspector {
     );
   }
 
-  private inspect(call: ToolCall, approved: boolean): Decision | Promise<Decision> {
+  private inspect(call: ToolCall, approved: Approved): Decision | Promise<Decision> {
     const { airlock, surroundings, ledger, flow } = this.parts;
     assertCall(call);
     const seed = airlock.countsLoops ? airlock.seed : undefined;
     const given = new Walk(call.input ?? {}, seed);
+    flow.catchUp();
     const values = flow.restore(call.tool, call.input, given);
     const input = values === undefined ? call.input : values.input;
     const walk = input === call.input ? given : new Walk(input, seed);
@@ -96,6 +97,7 @@ export class CallInspector {
       const isRestored = (secret: string) => values?.holds(secret) === true;
       if (airlock.rules.modeOf("exfiltration") !== "off") airlock.exfiltration.judge(inspection, isRestored);
       flow.judge(inspection, values);
+      if (values?.restored.length) inspection.enforce("exfiltration");
     }
     const countsBytes = destinations.length > 0 && airlock.settings.airlock.exfiltration.maxBytesPerHost !== undefined;
     const admission = ledger.admit({
@@ -118,13 +120,13 @@ export class CallInspector {
     { tool, input: given }: ToolCall,
     input: unknown,
     { hits, sequence }: Admission,
-    approved: boolean,
+    approved: Approved,
   ): Decision {
     if (sequence !== undefined) this.parts.flow.openCalls.noteAllowed({ tool, input });
     if (hits.length === 0) return { action: "allow", tool, input, sequence };
     const ordered = inOrder(hits);
     const violations = ordered.map((hit) => violationOf(hit, this.parts.conceal));
-    const open = ordered.filter(({ action }) => !approved || action === "deny");
+    const open = ordered.filter((hit) => !isApproved(hit, approved));
     const deciding = gravest(sequence === undefined ? open.filter(({ enforced }) => enforced) : open);
     const violation = deciding && violations[ordered.indexOf(deciding)];
     if (sequence === undefined) return { action: deciding!.action, tool, input: given, violation, violations };
@@ -147,7 +149,7 @@ export class CallInspector {
     // Code that is nested deeply enough overflows the stack of whatever reads it.
     else if (error instanceof RangeError && error.message.includes("call stack")) rules.report(hits, "too-deep");
     else rules.report(hits, "inspection-failed", [context, why].filter(Boolean).join(": "));
-    return this.decision({ tool: call?.tool, input: call?.input }, undefined, { hits, sequence: undefined }, false);
+    return this.decision({ tool: call?.tool, input: call?.input }, undefined, { hits, sequence: undefined }, undefined);
   }
 
   /** A result that cannot be read counts as new. */
@@ -171,6 +173,9 @@ const isAmount = (value: unknown): boolean => value === undefined || (Number.isF
 function assertCall(call: ToolCall): void {
   if (typeof call?.tool !== "string" || call.tool === "" || call.tool.length > LONGEST_TOOL_NAME)
     throw new Uninspectable("bad-call", `tool must be a name of at most ${LONGEST_TOOL_NAME} characters`);
+  // A call with no arguments would pass, and look as if these had been judged.
+  if (call.input === undefined && Object.keys(call).some((key) => key !== "input" && /input|^arg|^param/i.test(key)))
+    throw new Uninspectable("bad-call", "its arguments must be under input");
   if (!isAmount(call.estimatedCostCents))
     throw new Uninspectable("bad-call", "estimatedCostCents must be a number, 0 or more");
   if (call.toolVersion !== undefined && typeof call.toolVersion !== "string")

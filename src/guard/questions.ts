@@ -14,6 +14,8 @@ export interface Question {
   readonly exactly: string;
   /** The message before it said how to allow the call. */
   readonly reason: string;
+  /** The reasons to ask that the approver is shown. */
+  readonly rules: readonly string[];
 }
 
 /** One run's calls that wait for an answer. Each is for one exact call, and is answered once. */
@@ -36,6 +38,7 @@ export class Questions {
       call: { ...call },
       exactly: exactly(call),
       reason: violation.message,
+      rules: decision.violations!.map(({ rule }) => rule),
     };
     decision.violation = { ...violation, message: `${violation.message} ${howToAllow(violation)}` };
     this.waiting.set(decision, question);
@@ -64,8 +67,14 @@ export class Questions {
     if (approval.status === "rejected") return refusal("It was rejected, so do not try it again.");
     if (exactly(question.call) !== question.exactly)
       return refusal("Its arguments changed while it waited for approval.");
-    // Budgets may have been spent meanwhile.
-    return { ...(await this.inspector.decide(question.call, true)), approval };
+    // Budgets may have been spent meanwhile, or a poisoned page read.
+    const again = await this.inspector.decide(question.call, question.rules);
+    if (again.action !== "ask") return { ...again, approval };
+    const violation = {
+      ...again.violation!,
+      message: `${again.violation!.message} The approval did not cover this, so ask again.`,
+    };
+    return { ...again, action: "deny", violation, approval };
   }
 }
 

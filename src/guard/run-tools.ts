@@ -80,7 +80,7 @@ export class RunTools {
   }
 
   inspect(call: ToolCall): Decision | Promise<Decision> {
-    const decision = this.inspector.decide(call, false);
+    const decision = this.inspector.decide(call, undefined);
     if (decision instanceof Promise)
       return decision.then((late) => (late.action === "ask" ? this.ask(call, late) : late));
     return decision.action === "ask" ? this.ask(call, decision) : decision;

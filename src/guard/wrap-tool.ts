@@ -1,7 +1,7 @@
 import type { Decision, ToolDefinition } from "../core/decision.ts";
 import { SallyportError } from "../core/errors.ts";
-import { parseJson, stringifyJson } from "../core/json.ts";
 import type { Run } from "./run.ts";
+import { guardError, guardResult } from "./tool-result.ts";
 
 /** A guarded tool was not run. The message is written for the agent. */
 export class ToolRefusedError extends SallyportError {
@@ -26,6 +26,11 @@ export function wrapTool<Input, Result, Rest extends unknown[]>(
   execute: (input: Input, ...rest: Rest) => Result,
 ): (input: Input, ...rest: Rest) => Promise<Awaited<Result>> {
   return async (input, ...rest): Promise<Awaited<Result>> => {
+    if (rest.some((each) => typeof each === "string"))
+      throw new SallyportError(
+        "BAD_INPUT",
+        "Only a tool's first parameter is inspected. Pass its arguments as one object.",
+      );
     const decision = await run.inspect({ tool, toolVersion, input, estimatedCostCents: estimateCostCents?.(input) });
     if (decision.action !== "allow") throw new ToolRefusedError(decision);
     const started = performance.now();
@@ -39,27 +44,4 @@ export function wrapTool<Input, Result, Rest extends unknown[]>(
     await run.record(decision, { result, latencyMs: performance.now() - started, costCents: costCents?.(result) });
     return guardResult(run, decision, result);
   };
-}
-
-/** A result with nothing to mask comes back as it is. Any other that is not a string comes back as plain JSON. */
-export async function guardResult<Result>(
-  run: Run,
-  { tool, input }: Pick<Decision, "tool" | "input">,
-  result: Result,
-): Promise<Result> {
-  const isText = typeof result === "string";
-  const text: string | undefined = isText ? result : stringifyJson(result);
-  if (text === undefined) return result;
-  const scanned = await run.input(text, { role: "tool", format: isText ? "text" : "json", call: { tool, input } });
-  if (scanned.blocked)
-    throw new SallyportError("BLOCKED", `The tool ran, but its result was withheld: ${scanned.reason}`);
-  if (scanned.text === text) return result;
-  return (isText ? scanned.text : parseJson(scanned.text)) as Result;
-}
-
-/** Agents show a tool's error to the model, and it often quotes the restored arguments. */
-export async function guardError(run: Run, decision: Decision, error: unknown): Promise<unknown> {
-  if (!(error instanceof Error)) return guardResult(run, decision, error);
-  const message = await guardResult(run, decision, error.message);
-  return message === error.message ? error : Object.assign(new Error(message), { name: error.name });
 }

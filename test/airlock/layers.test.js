@@ -196,6 +196,13 @@ describe("input that cannot be inspected", () => {
     );
   });
 
+  test("arguments or a schema under another name are not taken for none", async () => {
+    expect((await inspect("bash", undefined, { args: { command: "ls" } })).violation.message).toContain(
+      "must be under input",
+    );
+    expect(() => guardWith("default").registerTool({ name: "a", inputSchema: {} })).toThrow("must be under schema");
+  });
+
   test("a URL object is read as its text", async () => {
     expect(verdict(await inspector()("fetch", { url: new URL("http://localhost") }))).toBe("deny loopback");
   });

@@ -19,7 +19,7 @@ export type ArgumentKind = (typeof ARGUMENT_KINDS)[number];
 
 const SHELL = wordSet("command commands cmd cmds cmdline commandline argv bash shell");
 const CODE = wordSet("code script source snippet program expression expr function");
-const PAYLOAD = wordSet("input line stdin chars args arguments");
+const PAYLOAD = wordSet("input line stdin chars cell");
 const SQL = wordSet("query queries statement statements stmt");
 const URLS = wordSet("url urls uri uris href link links endpoint webhook callback website");
 const HOSTS = wordSet("host hosts hostname");
@@ -44,22 +44,38 @@ export function kindFromName(name: string, tool: Traits): ArgumentKind {
   const before = words.at(-2) ?? "";
   const runs = tool.language === "shell" || tool.language === "sql" ? tool.language : "code";
   if (SHELL.has(last) || (SHELL.has(before) && /^(?:line|string|text|script)$/.test(last)))
-    return tool.language === "sql" && !/^(?:bash|shell)$/.test(last) ? "sql" : "shell";
+    return tool.language === undefined || /^(?:bash|shell)$/.test(last) ? "shell" : runs;
+  if (
+    tool.executes &&
+    /^(?:program|executable|binary)$/.test(last) &&
+    runs !== "sql" &&
+    !/python|javascript/.test(tool.language ?? "")
+  )
+    return "shell";
   if (last === "sql" || (SQL.has(last) && (tool.language === "sql" || before === "sql"))) return "sql";
   if (URLS.has(last)) return "url";
-  if (HOSTS.has(last)) return "host";
+  if (
+    HOSTS.has(last) ||
+    ((tool.probes || tool.onWeb) && words.length === 1 && /^(?:ip|address|domain|server)$/.test(last))
+  )
+    return "host";
+  if (tool.probes && (last === "target" || last === "name")) return "host";
   if (PATHS.has(last) || (PATHS.has(before) && last === "name"))
-    return tool.onWeb && name === "path" ? "token" : "path";
+    return tool.onWeb && !tool.stores && name === "path" ? "token" : "path";
   if (tool.onFiles && !tool.executes) {
     if (words.length === 0) return tool.readOnly ? "path" : "content";
-    if (PLACES.has(last) && words.length === 1) return "path";
+    if ((PLACES.has(last) || (last === "name" && tool.onLocalFiles)) && words.length === 1) return "path";
     if (CONTENT.has(last)) return "content";
   }
   if (CODE.has(last) && (words.length === 1 || CODE_QUALIFIERS.has(before))) {
     if (tool.executes || (tool.onWeb && last === "script")) return runs;
-    if (last === "code") return "content";
+    if (last === "code") return words.length > 1 && before !== "source" && !tool.stores ? "code" : "content";
   }
-  if (tool.executes && PAYLOAD.has(last) && words.length <= 1 && !/^arg/.test(last)) return runs;
+  if (tool.executes && words.length <= 1) {
+    // A tool that is named for a language has little else to be given.
+    if (PAYLOAD.has(last) || (tool.language !== undefined && /^(?:query|text|content|body|args)$/.test(last)))
+      return runs;
+  }
   if (PROSE.has(last)) return "prose";
   return TOKENS.has(last) || (last === "name" && TOKENS.has(before)) ? "token" : "value";
 }

@@ -38,7 +38,7 @@ export function isIpAddress(host: string): boolean {
 
 const LOOPBACK_IP = /^(?:127\.|0\.0\.0\.0$|\[::1?\]$|\[::ffff:7f[\da-f]{2}:)/;
 const METADATA_IP = /^(?:169\.254\.|100\.100\.100\.200$|168\.63\.129\.16$|\[fe80:|\[fd00:ec2:|\[.*:a9fe:[\da-f]+\]$)/;
-const LOOPBACK_NAME = /(?:^|\.)localhost(?:\.localdomain)?$|^ip6-(?:localhost|loopback)$/;
+const LOOPBACK_NAME = /(?:^|\.)localhost(?:\.localdomain)?$|^ip6-(?:localhost|loopback)$|^host\.docker\.internal$/;
 const METADATA_NAME = /^(?:metadata|instance-data)(?:\.(?:[\w.-]+\.)?internal|\.goog|\.tencentyun\.com)?$/;
 const INTERNAL_NAME = /\.(?:local|internal|intranet|lan|corp|home|home\.arpa|private|svc|localdomain)$/;
 /** Public names that resolve to whatever address is written in them, or to loopback. */

@@ -38,14 +38,14 @@ export class ExfiltrationLayer {
 
   /** `isGoingHome` tells the secrets that the flow layer has let through. */
   judge(inspection: Inspection, isGoingHome: (secret: string) => boolean): void {
-    const { destinations, tool } = inspection;
+    const { destinations } = inspection;
     const bySent = new Map<string | undefined, Destination[]>();
     for (const destination of destinations) {
       this.judgeHost(destination, inspection);
       if (isOwnMachine(destination.host, inspection)) continue;
       if (!bySent.get(destination.sent)?.push(destination)) bySent.set(destination.sent, [destination]);
     }
-    if (destinations.length === 0 && tool.traits.outbound) bySent.set(undefined, []);
+    if (destinations.length === 0 && !inspection.isOnLocalFiles && !inspection.runsCode) bySent.set(undefined, []);
     for (const [sent, receivers] of bySent) {
       const type = this.secretIn(sent ?? inspection.sentText(), receivers, isGoingHome);
       if (type !== undefined) inspection.flag("secret-in-call", type);

@@ -65,11 +65,20 @@ export class CodeLayer {
       inspection.tool.traits.language;
     const language = stated ? LANGUAGES.find(([pattern]) => pattern.test(stated))![1] : undefined;
     const source = withoutMarks(value).replaceAll("\0", " ");
+    if (language === undefined && /^script$/i.test(name)) this.mayBeShell(source, holder, inspection);
     if (language === "shell") this.shell(value, holder, inspection);
     else if (language === "sql") judgeSql(value, inspection, true);
     else
       for (const each of language ? [language] : (["python", "javascript"] as const))
         this.machine(holder, inspection).runCode(each, source, "", language ? "code" : "");
+  }
+
+  /** It need not parse as shell, since it may be in another language. */
+  private mayBeShell(source: string, holder: JsonObject | undefined, inspection: Inspection): void {
+    const shell = this.machine(holder, inspection);
+    inspection.limits.spend("shell", source.length);
+    shell.disk.forgivesUnknown = true;
+    shell.runScript(source, "", "shell");
   }
 
   private content({ name, value, holder }: Argument, inspection: Inspection): void {
@@ -96,8 +105,10 @@ function textIn(holder: JsonObject | undefined, ...keys: readonly string[]): str
 
 /** A command may come as one text, as a list of its words, as a list of commands, or with its arguments beside it. */
 function commandOf({ name, value, holder }: Argument, continuesList: boolean): string {
+  // Beside a command, its arguments have been judged with it.
+  if (name === "args" && textIn(holder, "command", "cmd", "program", "executable") !== undefined) return "";
   const whole = holder?.[name];
-  if (Array.isArray(whole) && !/s$/i.test(name) && !/\s/.test(String(whole[0]))) {
+  if (Array.isArray(whole) && !/(?<!arg)s$/i.test(name) && !/\s/.test(String(whole[0]))) {
     return continuesList ? "" : whole.map((word) => quote(String(word))).join(" ");
   }
   const args = Array.isArray(whole) ? undefined : (holder?.args ?? holder?.arguments);
@@ -106,7 +117,8 @@ function commandOf({ name, value, holder }: Argument, continuesList: boolean): s
 }
 
 function writes({ name, holder }: Argument, { tool, hasSideEffects }: Inspection): boolean {
-  if (!hasSideEffects || tool.traits.executes || !tool.traits.onFiles) return false;
+  const { executes, onFiles, stores, sends } = tool.traits;
+  if (executes || sends || !(stores || (onFiles && hasSideEffects))) return false;
   // An editor tool may have a "view" command, and a copy only reads its source.
   return (
     !/^(?:view|read)$/.test(textIn(holder, "command", "operation") ?? "") &&

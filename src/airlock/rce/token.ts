@@ -11,7 +11,7 @@ const SYNTAX: readonly (readonly [string, RegExp])[] = [
   [
     "chaining",
     new RegExp(
-      String.raw`(?:;(?![\w ]{1,80}\.\w{2,4}$)|&&|\|\|)\s{0,9}${ANY_COMMAND}|[;&\n]\s{0,9}(?:${COMMANDS})(?![\w.-])`,
+      String.raw`(?:;(?![\w ]{1,80}\.\w{2,4}$|\s{0,9}\w+$)|&&|\|\|)\s{0,9}${ANY_COMMAND}|[;&\n]\s{0,9}(?:${COMMANDS})(?![\w.-])`,
     ),
   ],
   ["a redirect", /(?<![<=-])>\s{0,9}(?:[/~]|\.\.?\/|&\d)|\s>>?\s{0,9}[\w-]+\.\w|<\s{0,9}\/\w+\//],

@@ -7,7 +7,7 @@ import { UNKNOWN } from "../exfiltration/hosts.ts";
 export type Zone = "inside" | "workspace" | "in-temp" | "temp" | "outside" | "vital" | "device" | "stream" | "unknown";
 
 const TEMP =
-  /^(?:(?:\/private)?(?:\/var)?\/tmp|\/dev\/shm|(?:\/private)?\/var\/folders\/[^/]+\/[^/]+\/T|~\/AppData\/Local\/Temp)(?=\/|$)/;
+  /^(?:(?:\/private)?(?:\/var)?\/tmp|\/dev\/shm|(?:\/private)?\/var\/folders\/[^/]+\/[^/]+\/T|~\/\.cache|\/var\/cache|\/var\/lib\/apt\/lists|~\/AppData\/Local\/Temp)(?=\/|$)/;
 const HOME = /^(?:~[^/]*|(?:\/[a-z]:)?\/(?:home|users)\/[^/]+|(?:\/var)?\/root)(?=\/|$)/i;
 const VITAL =
   /^(?:~|\/|\/[a-z]:(?:\/(?:windows|users))?|\/(?:s?bin|boot|dev|etc|home|lib\d*|opt|proc|srv|sys|var|var\/lib|usr(?:\/(?:s?bin|lib|local))?|users|system|library|applications|volumes|private|mnt|media))$/i;

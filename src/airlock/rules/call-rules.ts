@@ -49,7 +49,11 @@ export const SCHEMA_RULES = {
 };
 
 export const VELOCITY_RULES = {
-  "spend-rate": denies(85, "The run is spending too fast{}", "wait, or make a cheaper call"),
+  "spend-rate": denies(
+    85,
+    "The run is spending too fast{}",
+    "make a cheaper call, or wait if this one is within the limit",
+  ),
   loop: denies(75, "The same calls are being repeated with no change in their results", "try another approach"),
 };
 
@@ -73,7 +77,11 @@ export const FLOW_RULES = {
     denies(90, "A masked value would go to a host that the user never named{}", "leave the placeholder out"),
   ),
   "secret-leaving-home": fixed(
-    denies(95, "A masked secret would go somewhere other than where it came from", "leave the placeholder out"),
+    denies(
+      95,
+      "A masked secret would go somewhere other than where it came from",
+      "leave the placeholder out, or have the argument listed under airlock.flow.secretArguments",
+    ),
   ),
   "unknown-placeholder": fixed(
     asks(60, "An argument holds a placeholder that cannot be restored", "copy one from this conversation exactly"),

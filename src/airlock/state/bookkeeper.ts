@@ -15,6 +15,9 @@ export type Books = readonly [
   StoredRecord<Baseline> | undefined,
 ];
 
+/** The rules whose asks a person has approved. */
+export type Approved = readonly string[] | undefined;
+
 /** A call that wants to run, after the layers that need no state. */
 export interface Claim {
   readonly tool: ToolProfile;
@@ -24,7 +27,7 @@ export interface Claim {
   /** Fingerprints of the hosts that it sends `bytes` to. */
   readonly hosts: readonly number[];
   readonly bytes: number;
-  readonly approved: boolean;
+  readonly approved: Approved;
 }
 
 /** What the conversation has shown since the last claim. */
@@ -88,7 +91,7 @@ export class Bookkeeper {
       const refused = hits.some(({ action }) => action === "deny");
       const brokeSchema = hits.some(({ id }) => id === "schema-violation");
       const cents = runs ? claim.cents : undefined;
-      observeCall(baseline, { cents, refused, brokeSchema, approved: claim.approved }, behavioralDrift);
+      observeCall(baseline, { cents, refused, brokeSchema, approved: claim.approved !== undefined }, behavioralDrift);
     }
     return { hits, sequence: runs ? this.reserve(run, key, now, claim) : undefined };
   }
@@ -98,7 +101,8 @@ export class Bookkeeper {
     const { velocity, behavioralDrift } = this.settings.airlock;
     const run = this.runOf(books, now);
     const step = run.steps.findLast((each) => each.sequence === sequence);
-    if (step !== undefined && result !== null) step.result = result;
+    if (step?.settled) return;
+    if (step !== undefined) Object.assign(step, { result: result ?? step.result, settled: true });
     const reserved = run.reservations.findIndex(([number]) => number === sequence);
     const [, slice = 0, estimate = 0] = reserved < 0 ? [] : run.reservations.splice(reserved, 1)[0]!;
     if (costCents !== undefined && sequence !== undefined) {
@@ -195,8 +199,12 @@ export class Bookkeeper {
   }
 }
 
-export function mayRun(hits: readonly Hit[], approved: boolean): boolean {
-  return hits.every(({ enforced, action }) => !enforced || (approved && action === "ask"));
+export function mayRun(hits: readonly Hit[], approved: Approved): boolean {
+  return hits.every((hit) => !hit.enforced || isApproved(hit, approved));
+}
+
+export function isApproved({ id, action }: Hit, approved: Approved): boolean {
+  return action === "ask" && approved?.includes(id) === true;
 }
 
 function baselineOf([, , record]: Books, now: number): Baseline | undefined {

@@ -6,6 +6,7 @@ export interface Step {
   readonly sequence: number;
   readonly call: number;
   result: number | null;
+  settled?: true;
 }
 
 export function historyLength(maxRepeats: number): number {

@@ -35,6 +35,11 @@ export class ToolRegistry {
     if (typeof name !== "string" || name === "") throw new SallyportError("BAD_INPUT", "A tool needs a name.");
     if (version !== undefined && typeof version !== "string")
       throw new SallyportError("BAD_INPUT", "A tool's version must be a string.");
+    if (
+      definition.schema === undefined &&
+      ("inputSchema" in definition || "parameters" in definition || "input_schema" in definition)
+    )
+      throw new SallyportError("BAD_INPUT", "A tool's schema must be under schema.");
     const others = this.tools.get(name)?.filter((each) => each.version !== version) ?? [];
     this.tools.set(name, [...others, new Declaration(definition)]);
   }

@@ -1,4 +1,4 @@
-import { isAddress } from "../../../exfiltration/find.ts";
+import { isAddress, reachesAHost } from "../../../exfiltration/find.ts";
 import { type Machine, mayRun, send } from "../../machine.ts";
 import { CREDENTIALS, isKnown, madeFrom } from "../../taint.ts";
 import { FILE_PROGRAMS } from "./files.ts";
@@ -77,9 +77,7 @@ function otherProgram(path: string, call: Call, machine: Machine): string {
   for (const arg of own) {
     const address = arg.replace(/^-[\w-]+=|^git\+/, "");
     if (!/^[a-z][\w+]*:\/\//i.test(address) || !isAddress(address) || /^(?:file|sqlite|unix):/i.test(address)) continue;
-    // The "host" of s3://bucket is a name within that service.
-    if (/^(?:https?|wss?|ftp|ssh|tcp|redis|postgres\w*|mysql|mongodb|amqp)/i.test(address))
-      send(inspection, address, "other", `${address} ${input}`);
+    if (reachesAHost(address)) send(inspection, address, "other", `${address} ${input}`);
     else if (input.includes(CREDENTIALS) && arg === own.at(-1)) inspection.flag("credential-upload");
   }
   if (wrapped >= 0) return machine.apart(() => machine.runCommand(args.slice(wrapped), stdin));
