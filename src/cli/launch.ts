@@ -52,7 +52,11 @@ function addressOf(gateway: ChildProcess): Promise<string | undefined> {
 
 /** These agents put their own settings before the environment. */
 function settingsFor(name: string, url: string, flags: LaunchFlags): string[] {
-  if (name === "codex") return ["--config", `openai_base_url="${url}/v1"`];
+  if (name === "codex") {
+    // Its built-in provider would first try WebSockets, which the gateway refuses.
+    const provider = `{ name = "Sallyport", base_url = "${url}/v1", env_key = "OPENAI_API_KEY" }`;
+    return ["--config", `model_providers.sallyport=${provider}`, "--config", "model_provider=sallyport"];
+  }
   if (name !== "claude") return [];
   const { events, entry } = CLAUDE_CODE.settings;
   const hooks = Object.fromEntries(events.map((event) => [event, [entry(hookCommand("claude-code", flags))]]));

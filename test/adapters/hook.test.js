@@ -114,6 +114,18 @@ describe("Claude Code", () => {
     });
   });
 
+  test("its plans and notes are in the workspace, and its settings are not", async () => {
+    const hook = hookOf(workspace(), "claude-code");
+    const write = (name) =>
+      hook("PreToolUse", {
+        transcript_path: "/home/ida/.claude/projects/app/1.jsonl",
+        tool_name: "Write",
+        tool_input: { file_path: `/home/ida/.claude/${name}`, content: "Notes" },
+      });
+    const answers = await Promise.all(["plans/a.md", "projects/app/memory/MEMORY.md", "settings.json"].map(write));
+    expect(answers.map(({ specific }) => specific?.permissionDecision)).toEqual([undefined, undefined, "ask"]);
+  });
+
   test("ignores a policy that the project brings", async () => {
     const hook = hookOf(workspace({ "sallyport.yaml": "mode: shadow" }), "claude-code");
     expect((await hook("PreToolUse", bash(WIPE))).specific.permissionDecision).toBe("deny");

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { canonicalJson } from "../../core/canonical-json.ts";
 import { SallyportError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/object.ts";
@@ -6,11 +6,14 @@ import { asObject, asString } from "../../protocols/values.ts";
 import { field, type HookEvent, type Host, numberIn, TIMEOUT_SECONDS, type Verdict } from "./host.ts";
 
 /** Reads the payload that Claude Code defined, and Codex adopted. */
-export function readEvent(payload: JsonObject, projectFolder?: string): HookEvent | undefined {
+export function readEvent(
+  payload: JsonObject,
+  moreFolders: readonly (string | undefined)[] = [],
+): HookEvent | undefined {
   const name = field(payload, "hook_event_name");
   if (!/^[A-Z]/.test(name))
     throw new SallyportError("BAD_INPUT", "The event is another host's. Install the hook for the host that you use.");
-  const folders = [asString(payload.cwd), projectFolder].filter((folder): folder is string => Boolean(folder));
+  const folders = [asString(payload.cwd), ...moreFolders].filter((folder): folder is string => Boolean(folder));
   const place = { session: asString(payload.session_id) ?? "", workspace: [...new Set(folders)] };
   if (name === "UserPromptSubmit") return { ...place, kind: "prompt", prompt: field(payload, "prompt") };
   if (!/^(?:PreToolUse|PostToolUse|PostToolUseFailure)$/.test(name)) return undefined;
@@ -34,6 +37,12 @@ export function writeAnswer(payload: JsonObject, { warning }: Verdict, specific:
   return { hookSpecificOutput, systemMessage: warning };
 }
 
+/** Claude Code has its model keep plans and notes beside the transcripts, in `projects/NAME/SESSION.jsonl`. */
+function ownFolders({ cwd, transcript_path: transcript }: JsonObject): string[] {
+  if (!cwd || typeof transcript !== "string" || !/[\\/]projects[\\/][^\\/]+[\\/][^\\/]+$/.test(transcript)) return [];
+  return [join(dirname(transcript), "memory"), join(dirname(transcript), "..", "..", "plans")];
+}
+
 /** With nobody to ask, Claude Code refuses a command by quoting it to the model, restored values and all. */
 function mayQuoteCommand({ tool_input, permission_mode: mode }: JsonObject): boolean {
   const isUnattended = mode === "dontAsk" || process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk") === true;
@@ -44,7 +53,7 @@ export const CLAUDE_CODE: Host = {
   read(payload) {
     // Cursor runs Claude Code's hooks too, in its own format. It has a hook of its own.
     if (payload.cursor_version) return undefined;
-    const event = readEvent(payload, process.env.CLAUDE_PROJECT_DIR);
+    const event = readEvent(payload, [process.env.CLAUDE_PROJECT_DIR, ...ownFolders(payload)]);
     return event?.kind === "call" && mayQuoteCommand(payload) ? { ...event, canRewrite: false } : event;
   },
   answer(payload, verdict) {
