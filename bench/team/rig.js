@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { requestsPerSecond } from "../gateway/load.js";
-import { median } from "../measure.js";
+import { median, micros } from "../measure.js";
 
 export const TOKEN = "t".repeat(32);
 const ROUNDS = 9;
@@ -32,9 +32,19 @@ export async function withGateways(work) {
   }
 }
 
-/** Each gateway's requests a second, and for all but the first, the median of what it loses to that one in a round. */
+/** The gateway's own count of its processor time, on all its threads, and of the requests that it has served. */
+async function usageOf(origin) {
+  const metrics = await (await fetch(`${origin}/metrics`, { headers: { authorization: `Bearer ${TOKEN}` } })).text();
+  return [/^process_cpu_seconds_total (.*)/m, /outcome="allow"} (.*)/].map((line) => Number(line.exec(metrics)[1]));
+}
+
+/**
+ * For each gateway: requests a second, the median of what it loses to the first within a round, and processor
+ * time for a request, which other work on the machine disturbs less.
+ */
 export async function compare(origins, requests) {
   for (const origin of origins) await requestsPerSecond(origin, requests, 3);
+  const before = await Promise.all(origins.map(usageOf));
   const rates = origins.map(() => []);
   for (let round = 0; round < ROUNDS; round++) {
     for (const [index, origin] of origins.entries()) {
@@ -43,8 +53,10 @@ export async function compare(origins, requests) {
       await sleep(300);
     }
   }
+  const after = await Promise.all(origins.map(usageOf));
   return rates.map((each, index) => {
     const cost = median(each.map((rate, round) => 1 - rate / rates[0][round]));
-    return `${Math.round(median(each))}${index > 0 ? ` (cost ${(100 * cost).toFixed(1)}%)` : ""}`;
+    const [seconds, count] = after[index].map((value, place) => value - before[index][place]);
+    return `${Math.round(median(each))}${index > 0 ? ` (cost ${(100 * cost).toFixed(1)}%)` : ""}, ${micros(seconds / count)} µs`;
   });
 }

@@ -19,4 +19,10 @@ export interface Database {
   close(): Promise<void>;
 }
 
-export const valuesOf = (row: Row): string => `(${row.map(() => "?")})`;
+export const valuesOf = (rows: readonly Row[]): string =>
+  Array(rows.length)
+    .fill(`(${rows[0]!.map(() => "?")})`)
+    .join();
+
+/** Many times faster than `flat`. */
+export const parametersOf = (rows: readonly Row[]): Row => ([] as Parameter[]).concat(...rows);

@@ -1,6 +1,6 @@
 import type { Client } from "pg";
 import { optionalPackage } from "../stores/failures.ts";
-import { type Database, type Row, valuesOf } from "./database.ts";
+import { type Database, parametersOf, type Row, valuesOf } from "./database.ts";
 
 const CONNECT_MS = 1500;
 const QUERY_MS = 5000;
@@ -56,7 +56,7 @@ export async function openPostgres(connectionString: string): Promise<Database> 
     async insert(into, rows, onConflict = "") {
       for (let start = 0; start < rows.length; start += ROWS_A_STATEMENT) {
         const some = rows.slice(start, start + ROWS_A_STATEMENT);
-        await all(`INSERT INTO ${into} VALUES ${some.map(valuesOf)} ${onConflict}`, some.flat());
+        await all(`INSERT INTO ${into} VALUES ${valuesOf(some)} ${onConflict}`, parametersOf(some));
       }
     },
     async exclusively(work) {

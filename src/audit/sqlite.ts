@@ -1,7 +1,8 @@
 import { SqliteFile, whenFree } from "../stores/sqlite-file.ts";
-import { type Database, valuesOf } from "./database.ts";
+import { type Database, parametersOf, valuesOf } from "./database.ts";
 
 const LOCK_PATIENCE_MS = 1200;
+const ROWS_A_STATEMENT = 32;
 
 export async function openSqlite(path: string): Promise<Database> {
   const file = await SqliteFile.open(path, "FULL");
@@ -10,8 +11,12 @@ export async function openSqlite(path: string): Promise<Database> {
     all: (sql, parameters) => whenFree(LOCK_PATIENCE_MS, () => file.all(sql, parameters)),
     exec: async (sql) => file.exec(sql),
     async insert(into, rows, onConflict = "") {
-      const sql = `INSERT INTO ${into} VALUES ${valuesOf(rows[0] ?? [])} ${onConflict}`;
-      for (const row of rows) file.run(sql, row);
+      // Each call costs as much as a row does. Two sizes of statement keep the prepared ones few.
+      for (let start = 0; start < rows.length; ) {
+        const some = rows.slice(start, start + (rows.length - start >= ROWS_A_STATEMENT ? ROWS_A_STATEMENT : 1));
+        file.run(`INSERT INTO ${into} VALUES ${valuesOf(some)} ${onConflict}`, parametersOf(some));
+        start += some.length;
+      }
     },
     async exclusively(work) {
       await whenFree(LOCK_PATIENCE_MS, () => file.exec("BEGIN IMMEDIATE"));

@@ -4,6 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 
 const BUSY_RETRY_MS = 2;
+/** Each checkpoint waits for the disk twice. */
+const CHECKPOINT_PAGES = 4000;
 const OPEN_PATIENCE_MS = 1500;
 
 export type Parameter = string | number | null;
@@ -23,7 +25,9 @@ export class SqliteFile {
     createPrivate(file);
     const opened = new SqliteFile(new Database(file));
     await whenFree(OPEN_PATIENCE_MS, () =>
-      opened.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = ${synchronous}`),
+      opened.exec(
+        `PRAGMA journal_mode = WAL; PRAGMA synchronous = ${synchronous}; PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`,
+      ),
     );
     return opened;
   }
@@ -34,6 +38,11 @@ export class SqliteFile {
 
   all<Row>(sql: string, parameters: readonly Parameter[] = []): Row[] {
     return this.using(sql, (statement) => statement.all(parameters) as Row[]);
+  }
+
+  /** For a query that always gives one row. It costs about half of what `all` does. */
+  one<Row>(sql: string, parameters: readonly Parameter[] = []): Row {
+    return this.using(sql, (statement) => statement.get(parameters) as Row);
   }
 
   run(sql: string, parameters: readonly Parameter[]): void {

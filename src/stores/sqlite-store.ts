@@ -12,7 +12,8 @@ const MIGRATIONS = [
    CREATE INDEX records_by_expiry ON records (expires_at) WHERE expires_at IS NOT NULL`,
 ];
 
-const READ = "SELECT name, value FROM records WHERE name IN (SELECT value FROM json_each(?))";
+const READ =
+  "SELECT json_group_object(name, value) AS held FROM records WHERE name IN (SELECT value FROM json_each(?))";
 const WRITE = `INSERT INTO records (name, expires_at, value) VALUES (?, ?, ?)
   ON CONFLICT (name) DO UPDATE SET expires_at = excluded.expires_at, value = excluded.value`;
 const DELETE = "DELETE FROM records WHERE name = ?";
@@ -50,7 +51,7 @@ export class SqliteStore extends QueuedStore {
   }
 
   async count(kind: RecordKind): Promise<number> {
-    return this.file.all<{ count: number }>(COUNT, [`${prefixOf(kind)}*`, Date.now()])[0]!.count;
+    return this.file.one<{ count: number }>(COUNT, [`${prefixOf(kind)}*`, Date.now()]).count;
   }
 
   protected enqueue(update: Update): void {
@@ -81,10 +82,9 @@ export class SqliteStore extends QueuedStore {
   }
 
   private apply(updates: readonly Update[]): Draft {
-    const names = JSON.stringify(updates.flatMap((update) => update.names));
-    const rows = this.file.all<{ name: string; value: string }>(READ, [names]);
-    const held = new Map(rows.map(({ name, value }) => [name, value]));
-    const draft = this.draft(updates, (name) => held.get(name));
+    const names = JSON.stringify([...new Set(updates.flatMap((update) => update.names))]);
+    const held: Record<string, string> = JSON.parse(this.file.one<{ held: string }>(READ, [names]).held);
+    const draft = this.draft(updates, (name) => held[name]);
     const now = Date.now();
     for (const [name, { sealed, lifeMs }] of draft.writes) {
       if (sealed === undefined) this.file.run(DELETE, [name]);
@@ -93,7 +93,7 @@ export class SqliteStore extends QueuedStore {
     this.unswept += draft.writes.size;
     if (this.unswept > SWEEP_AFTER_WRITES) {
       this.file.run(SWEEP, [now, 2 * this.unswept]);
-      if (this.file.all<{ bytes: number }>(SIZE)[0]!.bytes > this.maxBytes) this.file.run(FORGET, [2 * this.unswept]);
+      if (this.file.one<{ bytes: number }>(SIZE).bytes > this.maxBytes) this.file.run(FORGET, [2 * this.unswept]);
       this.unswept = 0;
     }
     return draft;

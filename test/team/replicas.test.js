@@ -4,6 +4,20 @@ import { EMAIL, openModel, placeholderIn } from "../gateway/support/rig.js";
 import { describeWith, startPostgres, startRedis } from "../support/services.js";
 import { openTeam, running } from "./support.js";
 
+const buy = (gateways) =>
+  Promise.all(
+    Array.from({ length: 200 }, (_, item) =>
+      gateways[item % gateways.length].inspect({ runId: "one", tool: "buy", input: { item }, estimatedCostCents: 10 }),
+    ),
+  );
+
+function tally(decisions) {
+  const counts = {};
+  for (const name of decisions.map(({ action, violation }) => violation?.rule ?? action))
+    counts[name] = (counts[name] ?? 0) + 1;
+  return counts;
+}
+
 describeWith(["redis-server", "initdb"], "two gateways on one Redis and one PostgreSQL", () => {
   test("admit exactly 10 of 200 parallel calls, give the same placeholders, and write one chain", async () => {
     const [redis, postgres] = [await running(startRedis()), await running(startPostgres())];
@@ -12,13 +26,7 @@ describeWith(["redis-server", "initdb"], "two gateways on one Redis and one Post
     const gateways = await Promise.all([serve(), serve()]);
     for (const gateway of gateways) await gateway.inspect({ tool: "warm_up" });
 
-    const decisions = await Promise.all(
-      Array.from({ length: 200 }, (_, item) =>
-        gateways[item % 2].inspect({ runId: "one", tool: "buy", input: { item }, estimatedCostCents: 10 }),
-      ),
-    );
-    expect(decisions.filter(({ action }) => action === "allow")).toHaveLength(10);
-    expect(decisions.filter(({ violation }) => violation?.rule === "spend-rate")).toHaveLength(190);
+    expect(tally(await buy(gateways))).toEqual({ allow: 10, "spend-rate": 190 });
 
     for (const gateway of gateways) await gateway.chat(`Write to ${EMAIL}`);
     expect(placeholderIn(model.log[1].json)).toBe(placeholderIn(model.log[0].json));
@@ -33,6 +41,16 @@ describeWith(["redis-server", "initdb"], "two gateways on one Redis and one Post
     const { command } = await openTeam({ store: "redis://127.0.0.1:1" }, { SALLYPORT_KEY: undefined });
     expect(command("serve")).toMatchObject({ status: 2, stderr: expect.stringContaining("SALLYPORT_KEY") });
   });
+});
+
+test("gateways that start together on one machine share one limit and one chain", async () => {
+  const { serve, command } = await openTeam(
+    { airlock: { velocity: { windowSeconds: 600 } } },
+    { SALLYPORT_KEY: undefined },
+  );
+  const gateways = await Promise.all([serve(), serve(), serve(), serve()]);
+  expect(tally(await buy(gateways))).toEqual({ allow: 10, "spend-rate": 190 });
+  expect(command("audit", "verify").status).toBe(0);
 });
 
 test("with no set-up, budgets, confidential marks and held vaults survive a kill", async () => {
