@@ -15,6 +15,9 @@ const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED;
   SET LOCAL lock_timeout = 3000;
   SELECT pg_advisory_xact_lock(${WRITERS_LOCK})`;
 
+/** `to_regclass` would answer from a cache, which misses a table made while we waited for the lock. */
+const FIND_TABLE = "SELECT 1 FROM pg_tables WHERE tablename = ? AND schemaname = ANY (current_schemas(false))";
+
 /** Any failure ends the connection, and so its transaction. The next use makes a new one. */
 export async function openPostgres(connectionString: string): Promise<Database> {
   const { default: pg } = await optionalPackage("pg", () => import("pg"));
@@ -73,7 +76,7 @@ export async function openPostgres(connectionString: string): Promise<Database> 
         inTransaction = false;
       }
     },
-    hasTable: async (name) => (await all("SELECT 1 WHERE to_regclass(?) IS NOT NULL", [name])).length > 0,
+    hasTable: async (name) => (await all(FIND_TABLE, [name])).length > 0,
     async close() {
       const timer = setTimeout(drop, CONNECT_MS);
       await current?.end();

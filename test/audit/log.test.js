@@ -117,6 +117,12 @@ function logContract(newDatabase) {
     expect(await numbers(reader, {})).toEqual([2, 1]);
   });
 
+  test("processes that start together make the tables once", async () => {
+    const { address, database } = await newDatabase();
+    await Promise.all(Array.from({ length: 6 }, () => closing(new AuditWriter(address)).open()));
+    expect(await closing(database).all("SELECT * FROM sallyport_chain")).toHaveLength(1);
+  });
+
   test("a migration keeps the events, one that fails changes nothing, and an older release refuses the result", async () => {
     const { address, database, reader } = await open(six());
     await reader.open();
