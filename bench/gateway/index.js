@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { request as httpRequest } from "node:http";
 import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { median, printTable } from "../measure.js";
 import { samplesOf, TEXTS } from "../texts.js";
@@ -15,8 +17,9 @@ const WARM_UP_SECONDS = 3;
 
 export async function gateway() {
   const children = [];
+  const home = mkdtempSync(join(tmpdir(), "sallyport-bench-"));
   const launch = (...args) => {
-    const env = { ...process.env, SALLYPORT_KEY: "k".repeat(32), NODE_ENV: "production" };
+    const env = { ...process.env, SALLYPORT_HOME: home, SALLYPORT_KEY: "k".repeat(32), NODE_ENV: "production" };
     children.push(spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "inherit", "ipc"] }));
     return children.at(-1);
   };
@@ -33,6 +36,7 @@ export async function gateway() {
     await delay(model, [...servers, { name: "No proxy", origin: direct }]);
   } finally {
     for (const child of children) child.kill("SIGKILL");
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
