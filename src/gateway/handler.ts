@@ -125,6 +125,9 @@ async function dispatch(
   }
   const models = method === "GET" ? MODELS_PATH.exec(path) : null;
   if (models !== null) return listModels({ caller, provider, id: models[1], query, headers }, site);
+  // This status tells a client to fall back to HTTP, where a 404 has it try again.
+  if (headers.upgrade?.toLowerCase() === "websocket")
+    throw new HttpError(426, "unguarded_path", "WebSockets are not guarded, so they are refused. Use HTTP.");
   const guarded = [...FORMATS.keys()].join(", ");
   throw new HttpError(404, "unguarded_path", `This path is not guarded, so it is refused. POST to one of: ${guarded}.`);
 }

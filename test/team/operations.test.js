@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
+import { get } from "node:http";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -122,4 +124,13 @@ test("callers with no key cannot fill the audit log, and are all counted", async
   expect(events("--rule", "bad_key").length).toBeLessThanOrEqual(200);
   const metrics = await fetch(`${gateway.url}/metrics`, { headers: { authorization: `Bearer ${ADMIN}` } });
   expect(await metrics.text()).toContain('rule="bad_key",outcome="deny"} 250');
+});
+
+test("a WebSocket is refused with the status that asks for plain HTTP", async () => {
+  const { serve, model } = await openTeam();
+  const request = get(`${(await serve()).url}/v1/responses`, {
+    headers: { connection: "upgrade", upgrade: "websocket" },
+  });
+  const [response] = await once(request, "response");
+  expect([response.resume().statusCode, model.log]).toEqual([426, []]);
 });
