@@ -86,7 +86,7 @@ export class Turn {
     const { decision, notice } = verdict;
     if (decision.action === "ask" && canHold.ask) {
       // The person must see, and the tool's schema must accept, the arguments that it would run with.
-      const ifApproved = await this.run.resolve(decision, { approved: true, by: "left to the application's approval" });
+      const ifApproved = await this.run.handOver(decision);
       const hold = { action: "ask", reason: approvalNotice(decision) } as const;
       if (ifApproved.action === "allow") return { arguments: stringifyJson(ifApproved.input), hold };
     }

@@ -145,6 +145,11 @@ export class Run {
     return this.#tools.questions.answer(decision, resolution);
   }
 
+  /** @internal The decision as it would be if approved, for a host that asks the person itself. Observers see only the ask. */
+  async handOver(decision: Decision): Promise<Decision> {
+    return this.#tools.questions.answer(decision, { approved: true, by: "the host" });
+  }
+
   /** Settles an allowed call, once, with its real cost and its result. */
   async record(decision: Decision, outcome: Outcome = {}): Promise<void> {
     return this.#tools.inspector.record(decision, outcome);

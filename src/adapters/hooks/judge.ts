@@ -57,7 +57,7 @@ async function judgeCall(run: Run, state: SessionState, event: EventOf<"call">):
   const asks = first.action === "ask" && event.canAsk;
   if (asks && !mayHoldPlaceholder(stringifyJson(input))) return { action: "ask", reason: approvalNotice(first) };
   // The host asks only after this process has ended, so it must be given now what it would run.
-  const decision = asks ? await run.resolve(first, { approved: true, by: "left to the host's prompt" }) : first;
+  const decision = asks ? await run.handOver(first) : first;
   if (decision.action !== "allow") return { action: "deny", reason: refusalNotice(decision) };
   const rewritten = decision.input === input ? undefined : decision.input;
   if (rewritten !== undefined && !event.canRewrite) {

@@ -69,3 +69,19 @@ export function effectOf(ref: string): Effect | undefined {
   });
   return patterns.find(([, pattern]) => pattern.test(ref))?.[0];
 }
+
+/** These only give values, which matter once they reach another effect. */
+const ONLY_VALUES = /^(?:decode|home|temp|path|chdir|stdin|import)$/;
+/** Ways in which Python reaches a function without spelling its name, or runs a shell line. */
+const HIDES_NAMES = /[^\t-~]|__(?:import|dict|builtins)__|import_module|globals|vars|^[ \t]*!/m;
+
+let spellings: string[][] | undefined;
+
+/** False only if parsing this Python could find no effect, since no function in the table has all its words in it. */
+export function mayHaveEffects(python: string): boolean {
+  spellings ??= Object.entries(FUNCTIONS)
+    .filter(([effect]) => !ONLY_VALUES.test(effect))
+    .flatMap(([, names]) => names.trim().split(/\s+/))
+    .map((name) => name.match(/\w+/g)!.sort((a, b) => b.length - a.length));
+  return HIDES_NAMES.test(python) || spellings.some((words) => words.every((word) => python.includes(word)));
+}

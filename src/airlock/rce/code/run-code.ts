@@ -1,6 +1,7 @@
 import { type Language, type Machine, mayRun } from "../machine.ts";
 import { madeFrom, SHELL_SESSION, UNKNOWN } from "../taint.ts";
 import { Effects } from "./effects.ts";
+import { mayHaveEffects } from "./functions.ts";
 import { readCode } from "./read-code.ts";
 
 /** Judges code by what its calls would do. With no `program`, the language is only a guess. */
@@ -12,6 +13,8 @@ export function runCode(machine: Machine, language: Language, source: string, st
     return SHELL_SESSION;
   }
   inspection.limits.spend("code", source.length);
+  // Parsing Python takes fifty times as long as all the rest of a command.
+  if (language === "python" && !mayHaveEffects(source)) return madeFrom(stdin, source);
   disk.forgivesUnknown = true;
   const effects = new Effects(machine, language, stdin);
   readCode(language, source, effects);
