@@ -94,7 +94,9 @@ export async function secrets() {
   const ours = scanOf("Sallyport `guard.scan`, secrets alone", guardWith("secrets"));
   const theirs = [
     mastra("secrets"),
-    local("secretlint, recommended rules", async () => {
+    local("secretlint, recommended rules, profiler off", async () => {
+      // Its profiler searches all earlier marks for each new one, which would take hours after this many calls.
+      (await importPeer("@secretlint/profiler")).secretLintProfiler.mark = () => {};
       const { lintSource } = await importPeer("@secretlint/core");
       const { creator } = await importPeer("@secretlint/secretlint-rule-preset-recommend");
       const options = { config: { rules: [{ id: creator.meta.id, rule: creator }] }, noPhysicFilePath: true };

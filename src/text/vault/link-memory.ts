@@ -2,7 +2,7 @@ const HOST_OR_PLACEHOLDER = /(\/\/)?(?<![\w.@-])([\w-]+(?:\.[\w-]+)+|localhost\b
 /** Anyone can register `setup.py` or `readme.md`. */
 const FILE_NAME = /\.(?:py|md|sh|rs|pl|pm|ps|cc|so|ml|tf|zip|mov|java|properties)$/;
 const PLACEHOLDER_AS_HOST = /\[(\w+_[\da-f]{10,})\]/gi;
-const MAX_UNREAD = 4_000_000;
+const MAX_UNREAD = 2_000_000;
 const MAX_ENTRIES = 10_000;
 
 export interface SavedLinks {
