@@ -4,7 +4,7 @@ import { PII_DETECTORS } from "../../src/text/pii/index.ts";
 import { LOOK_BEHIND } from "../../src/text/search/folded-text.ts";
 import { SearchPlan } from "../../src/text/search/plan.ts";
 import { BLOCK_LENGTH, SearchPool } from "../../src/text/search/search.ts";
-import { View } from "../../src/text/search/view.ts";
+import { foldLiteral, View } from "../../src/text/search/view.ts";
 import { SECRET_DETECTORS } from "../../src/text/secrets/index.ts";
 import { VENDOR_FORMATS } from "../../src/text/secrets/vendors/index.ts";
 import { linkDetector } from "../../src/text/vault/link-detector.ts";
@@ -139,7 +139,7 @@ test("redact then restore is the identity for personal data", async () => {
   const personal = guardWith({ scanners: { secrets: { enabled: false } } });
   // Debris that a renderer could take for a link is not restored, on purpose. Real links are.
   const prose = textOf(PERSONAL_DATA, PERSONAL_DATA).filter(
-    (text) => !/\/\/|www\.|src=|\(mailto:|\.[a-z]+[/?]/i.test(text.normalize("NFKC")),
+    (text) => !/\/\/|www\.|src=|\(mailto:|\.[a-z]+[/?]/i.test(foldLiteral(text).bytes),
   );
   const link = fc
     .tuple(
