@@ -139,7 +139,7 @@ test("redact then restore is the identity for personal data", async () => {
   const personal = guardWith({ scanners: { secrets: { enabled: false } } });
   // Debris that a renderer could take for a link is not restored, on purpose. Real links are.
   const prose = textOf(PERSONAL_DATA, PERSONAL_DATA).filter(
-    (text) => !/\/\/|www\.|src=|\(mailto:|\.[a-z]+[/?]/i.test(foldLiteral(text).bytes),
+    (text) => !/\/\/|www\.|src=|\]\(|\(mailto:|\.[a-z]+[/?]/i.test(foldLiteral(text).bytes),
   );
   const link = fc
     .tuple(
