@@ -34,3 +34,11 @@ test("a request with too many values is refused, and one just under the limit is
   expect(model.log).toEqual([]);
   expect((await withValues(99_990)).status).toBe(200);
 });
+
+test("a large request reaches the model with the bytes that one pass would give", async () => {
+  const { post, model } = await openGateway();
+  const content = `a${'😀 "é" \\ fine\n😀😀'.repeat(150_000)}`;
+  const body = { model: "mock", messages: [{ role: "user", content }], extra: [1.5, null, {}, [], true] };
+  expect((await post("/v1/chat/completions", body)).status).toBe(200);
+  expect(model.log[0].body === JSON.stringify(body)).toBe(true);
+});

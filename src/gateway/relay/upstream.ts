@@ -24,7 +24,7 @@ export interface UpstreamRequest {
   readonly callerHeaders: IncomingHttpHeaders;
   readonly withCallerKey: boolean;
   /** Without one, the request is a GET. */
-  readonly body?: string;
+  readonly body?: string | Buffer;
 }
 
 /** One request to an upstream. It takes undici's callbacks, since a stream and a signal cost as much as a scan. */
