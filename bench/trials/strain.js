@@ -37,7 +37,7 @@ const CASES = {
     ),
   "9,900 commands": () => inspecting("bash", { command: "cat a/b.txt;".repeat(9900) }),
   "1,000,000 commands": () => inspecting("bash", { command: "ls;".repeat(1_000_000) }),
-  "60 KiB of Python": () => inspecting("python", { code: "total = f(a, b) + 1\n".repeat(3000) }),
+  "60 KiB of Python": () => inspecting("python", { code: "total = open(a) + 1\n".repeat(3000) }),
   "10 MiB of Python": () => inspecting("python", { code: filled(10 * MB, "a = 1\n") }),
 };
 

@@ -68,7 +68,7 @@ export class Turn {
   /** The models that the admitted request may reach. Throws a `BLOCKED` error if the tier policy refuses it. */
   plan<Model extends TieredModel>(primary: Model, fallback: readonly Model[] = [], consent = false): Plan<Model> {
     const { confidentialTypes } = this.guard.policy.tiers;
-    const confidentialFinding = confidentialTypes.find((type) => this.reply.report.findings.input.has(type));
+    const confidentialFinding = confidentialTypes.find((type) => this.reply.report.inputHeld(type));
     return planRoute({ primary, fallback, fusion: [] }, { confidentialFinding, wasConfidential: false, consent });
   }
 

@@ -22,7 +22,8 @@ export function keys(
     if (!names.includes(name)) throw new CommandError(`${file} has no key named ${name}.`);
     document.deleteIn(["keys", name]);
     replace(file, document.toString());
-    if (names.length === 1) complain("that was the last key. A running gateway takes it until it is restarted.");
+    if (names.length === 1)
+      complain("that was the last key. A running gateway refuses everyone until it has a key or is restarted.");
   } else {
     if (!/^[a-z][\w.-]{0,63}$/i.test(name))
       throw new CommandError("A key's name is a letter, then letters, digits, _, . or -.");

@@ -33,7 +33,8 @@ function hashOf(key: string): string {
 
 export class Callers {
   private readonly anyone: Caller;
-  private readonly byHash: ReadonlyMap<string, Caller>;
+  private isRevoked = false;
+  private byHash: ReadonlyMap<string, Caller>;
 
   private constructor(guard: Guard, byHash: ReadonlyMap<string, Caller>) {
     this.anyone = { id: "", guard };
@@ -50,7 +51,13 @@ export class Callers {
   }
 
   get needKeys(): boolean {
-    return this.byHash.size > 0;
+    return this.byHash.size > 0 || this.isRevoked;
+  }
+
+  /** From now on no key is known, and one is still needed. */
+  revokeAll(): void {
+    this.byHash = new Map();
+    this.isRevoked = true;
   }
 
   /** Removes the gateway key from the headers, so that it reaches no upstream. */

@@ -75,9 +75,12 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   return {
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async reload(guard) {
+      // A file that is half written looks like these, and would open the gateway or send requests elsewhere.
+      if (site.callers.needKeys && Object.keys(guard.policy.keys).length === 0) {
+        site.callers.revokeAll();
+        throw refusal("The last key is gone, so every request is refused. Add a key, or restart to serve without.");
+      }
       const next = await siteFor(guard);
-      // A file that is half written looks like this, and would open the gateway or send requests elsewhere.
-      if (site.callers.needKeys && !next.callers.needKeys) throw refusal("Removing the last key needs a restart.");
       if (site.destinations.upstreams.size > 0 && next.destinations.upstreams.size === 0)
         throw refusal("Removing the last upstream needs a restart.");
       site = next;

@@ -99,14 +99,22 @@ test("another address than loopback needs keys", async () => {
   await expect(openGateway({}, { host: "0.0.0.0" })).rejects.toThrow(/must have keys/);
 });
 
-test("a reload may not drop the last key or upstream, and a failed one changes nothing", async () => {
+test("a reload may not drop the last upstream, and a failed one changes nothing", async () => {
   const upstreams = { only: { url: (await openModel()).url } };
   const { talk, reload } = await openGateway({ keys: keysWith(), upstreams });
-  await expect(reload({ upstreams })).rejects.toThrow(/last key/);
   await expect(reload({ keys: keysWith() })).rejects.toThrow(/last upstream/);
   await expect(
     reload({ keys: keysWith(), upstreams: { only: { ...upstreams.only, apiKeyEnv: "NOT_SET_HERE" } } }),
   ).rejects.toThrow(/not set/);
+  expect((await talk({ apiKey: ann.key }).say("hi")).text).toBe("Fine");
+});
+
+test("removing the last key revokes it, and does not open the gateway", async () => {
+  const { talk, reload } = await openGateway({ keys: keysWith() });
+  await expect(reload({})).rejects.toThrow(/last key/);
+  for (const apiKey of [ann.key, "any"])
+    await expect(talk({ apiKey }).say("hi")).rejects.toMatchObject({ status: 401 });
+  await reload({ keys: keysWith() });
   expect((await talk({ apiKey: ann.key }).say("hi")).text).toBe("Fine");
 });
 

@@ -79,7 +79,7 @@ async function judgeResult(context: HookContext, run: Run, state: SessionState, 
   const report = new GuardReport();
   const guarded = await guardReceived(run, output, OUTPUT, { policy: context.guard.policy, call, report });
   if (guarded === output || context.behindGateway) return PASS;
-  if (!canRewrite) return report.findings.input.has("SECRET") ? unmasked("this output") : PASS;
+  if (!canRewrite) return report.inputHeld("SECRET") ? unmasked("this output") : PASS;
   const advises = !state.advised && mayHoldPlaceholder(stringifyJson(guarded));
   state.advised ||= advises;
   return { ...PASS, rewritten: guarded, advice: advises ? ADVICE : undefined };

@@ -55,7 +55,7 @@ export async function admit(
   const redacted = await guardRequest(run, conversation, report, { unscanned, mode, masksSigned });
 
   const confidentialFinding =
-    held?.confidentialFinding ?? policy.tiers.confidentialTypes.find((type) => report.findings.input.has(type));
+    held?.confidentialFinding ?? policy.tiers.confidentialTypes.find((type) => report.inputHeld(type));
   const wholePlan = planRoute(route, { confidentialFinding, wasConfidential, ...consentOf(request, route, report) });
   const plan = fitted(wholePlan, request, held);
   report.confidential = plan.confidential;

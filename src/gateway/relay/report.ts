@@ -46,7 +46,7 @@ export class ExchangeReport extends GuardReport {
     const { tier, name, originals } = candidate.upstream;
     const failure = error instanceof UpstreamRefusal ? String(error.status) : error && toHttpError(error).code;
     const outcome = (failure as string | undefined) ?? (call.wasCancelled ? "cancelled" : "answered");
-    const model = this.route === undefined ? name : candidate.id;
+    const model = this.route === undefined ? name || "upstream" : candidate.id;
     this.attempts.push({ model, tier, sentOriginals: originals, outcome, usage, costCents });
     if (this.confidential && tier === "frontier") this.consent = "used";
   }
