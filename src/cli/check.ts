@@ -5,11 +5,10 @@ import { answerLines } from "./json-lines.ts";
 import { loadGuard } from "./load-guard.ts";
 import type { PolicyFlags } from "./load-policy.ts";
 import { forEachSource } from "./sources.ts";
-import { BLOCKED, CommandError, complain, DONE } from "./status.ts";
+import { BLOCKED, CommandError, DONE } from "./status.ts";
 
 export async function check(files: string[], flags: PolicyFlags): Promise<number> {
   const guard = await loadGuard(flags);
-  if (files.length === 0 && process.stdin.isTTY) complain("reading standard input; end it with Ctrl-D");
   let anyHeld = false;
   const status = await forEachSource(files, (chunks, name) =>
     answerLines(chunks, name, async (line) => {

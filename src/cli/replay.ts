@@ -3,11 +3,10 @@ import { loadGuard } from "./load-guard.ts";
 import type { PolicyFlags } from "./load-policy.ts";
 import { type Replayed, replayConversation } from "./replay-conversation.ts";
 import { forEachSource, print } from "./sources.ts";
-import { BLOCKED, complain, DONE } from "./status.ts";
+import { BLOCKED, DONE } from "./status.ts";
 
 export async function replay(files: string[], flags: PolicyFlags & { jsonl?: boolean }): Promise<number> {
   const guard = await loadGuard(flags);
-  if (files.length === 0 && process.stdin.isTTY) complain("reading standard input; end it with Ctrl-D");
   const summary = new Summary();
   let anyHeld = false;
   const status = await forEachSource(files, (chunks, name) =>

@@ -15,7 +15,6 @@ import { assertNoNul, BLOCKED, CommandError, complain, DONE } from "./status.ts"
 export async function scan(files: string[], flags: PolicyFlags & { jsonl?: boolean }): Promise<number> {
   const policy = await loadPolicy(flags);
   const guard = await openGuard(flags.jsonl ? policy : withoutFlagging(policy));
-  if (files.length === 0 && process.stdin.isTTY) complain("reading standard input; end it with Ctrl-D");
   if (flags.jsonl) return forEachSource(files, (chunks, name) => scanLines(guard, chunks, name));
   // One run, so that a value found in one file is masked in the files after it.
   const run = guard.run({ redactOnly: true });

@@ -11,6 +11,7 @@ export async function forEachSource(
   files: readonly string[],
   handle: (chunks: AsyncIterable<Buffer>, name: string) => Promise<number>,
 ): Promise<number> {
+  if (files.length === 0 && process.stdin.isTTY) complain("reading standard input; end it with Ctrl-D");
   let status = DONE;
   for (const file of files.length > 0 ? files : ["-"]) {
     const name = file === "-" ? "standard input" : file;

@@ -69,8 +69,11 @@ export class OriginRules {
     if (wanted) return;
     if (suspicious) inspection.flag("after-injection");
     else if (deed !== undefined && deed.weight !== "light" && !deed.isAdvertised && user.areEnglish) {
-      const orders = this.recentResults().filter(({ text }) => deed.ordered.test(text));
-      if (orders.length > 0 && !this.recentResults().some((source) => this.isCommissioned(source, true)))
+      const results = this.recentResults();
+      if (
+        results.some(({ text }) => deed.ordered.test(text)) &&
+        !results.some((source) => this.isCommissioned(source, true))
+      )
         inspection.flag("untrusted-instruction");
     }
   }
@@ -185,14 +188,8 @@ export class OriginRules {
 
   /** A flag lasts until the next turn. */
   private isSuspicious(): boolean {
-    const { sources, turn } = this.provenance;
-    return sources.some(
-      (source) =>
-        source.turn === turn &&
-        !source.trusted &&
-        !source.isReceipt &&
-        source.findings.some(isInjection) &&
-        !this.isCommissioned(source, false),
+    return this.recentResults().some(
+      (source) => source.findings.some(isInjection) && !this.isCommissioned(source, false),
     );
   }
 

@@ -3,7 +3,7 @@ import { DECODED, madeFrom } from "../taint.ts";
 import { readAnyLanguage } from "./any-language.ts";
 import { decodes } from "./effects.ts";
 import { effectOf } from "./functions.ts";
-import { Names } from "./names.ts";
+import { lastName, Names } from "./names.ts";
 import { readCode } from "./read-code.ts";
 import { type Semantics, textsOf, type Value } from "./values.ts";
 
@@ -68,7 +68,7 @@ class Evaluations extends Names implements Semantics {
   call({ ref = "", text }: Value, args: readonly Value[], named: ReadonlyMap<string, Value>): Value {
     const input = madeFrom(text, textsOf([...args, ...named.values()]));
     const effect = effectOf(ref);
-    const name = ref.slice(ref.lastIndexOf(".") + 1);
+    const name = lastName(ref);
     if (effect === "import") return this.module(args[0]?.text ?? "");
     if (effect === "evaluate" || ref === "child_process.exec")
       this.inspection.flag(input.includes(DECODED) ? "decode-to-interpreter" : "dynamic-content", name);

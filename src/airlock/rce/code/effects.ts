@@ -2,7 +2,7 @@ import { deletesByUrl } from "../http.ts";
 import { type Language, type Machine, mayRun, send } from "../machine.ts";
 import { CREDENTIALS, DECODED, DOWNLOADED, isKnown, madeFrom, UNKNOWN } from "../taint.ts";
 import { effectOf } from "./functions.ts";
-import { Names } from "./names.ts";
+import { lastName, Names } from "./names.ts";
 import { derived, joined, OPAQUE, type Semantics, textsOf, type Value } from "./values.ts";
 
 type Named = ReadonlyMap<string, Value>;
@@ -46,7 +46,7 @@ export class Effects extends Names implements Semantics {
 
   private plainCall(ref: string, args: readonly Value[], receiver: Value | undefined): Value | undefined {
     const [first] = args;
-    const method = ref.slice(ref.lastIndexOf(".") + 1);
+    const method = lastName(ref);
     if (decodes(ref, args)) return { text: madeFrom(DECODED, textsOf(args)) };
     if (/^(?:os\.getenv|os\.environ\.get)$/.test(ref) && first?.text === "HOME") return { text: "~" };
     if (method === "promisify" || ref === "shlex.split") return first;
@@ -95,10 +95,10 @@ export class Effects extends Names implements Semantics {
         return OPAQUE;
       case "delete-tree":
       case "delete-file":
-        disk.delete(path, ref.slice(ref.lastIndexOf(".") + 1), effectOf(ref) === "delete-tree");
+        disk.delete(path, lastName(ref), effectOf(ref) === "delete-tree");
         return OPAQUE;
       case "delete-resource":
-        inspection.flag("delete-resource", ref.slice(ref.lastIndexOf(".") + 1));
+        inspection.flag("delete-resource", lastName(ref));
         return OPAQUE;
       case "open":
         if (/^https?:/.test(path)) return this.request(ref, args, named);
@@ -130,7 +130,7 @@ export class Effects extends Names implements Semantics {
   }
 
   private evaluate(ref: string, { text }: Value): Value {
-    const name = ref.slice(ref.lastIndexOf(".") + 1);
+    const name = lastName(ref);
     this.machine.inspection.flag("dynamic-evaluation", name);
     return { text: this.machine.runCode(this.language, text, this.stdin, name) };
   }
@@ -142,7 +142,7 @@ export class Effects extends Names implements Semantics {
       args[methodFirst ? 1 : 0]?.fields === undefined
         ? (args[methodFirst ? 1 : 0] ?? fields.get("url"))
         : (fields.get("url") ?? fields.get("hostname") ?? fields.get("host"));
-    const method = (methodFirst ? args[0] : fields.get("method"))?.text ?? ref.slice(ref.lastIndexOf(".") + 1);
+    const method = (methodFirst ? args[0] : fields.get("method"))?.text ?? lastName(ref);
     const sent = [...args, ...fields.values()].flatMap((value) => [value, ...(value.fields?.values() ?? [])]);
     // A request object has been judged where it was made.
     if (!url?.ref?.endsWith("Request()") && !/\.(?:close|mount|create)$|headers/.test(ref))
@@ -157,7 +157,7 @@ export class Effects extends Names implements Semantics {
 
   private process(ref: string, args: readonly Value[], named: Named): Value {
     const { machine } = this;
-    const name = ref.slice(ref.lastIndexOf(".") + 1);
+    const name = lastName(ref);
     const given = args.filter((arg) => arg.fields === undefined && !arg.ref?.startsWith("os.P_"));
     const words = given.flatMap((arg) => (arg.items ? textsOf(arg.items) : [arg.text]));
     // These repeat the program's name as its first argument.

@@ -34,3 +34,8 @@ export class Names {
     return { text: madeFrom(text), ref: `${ref}.${key}` };
   }
 }
+
+/** `system`, of `os.system`. */
+export function lastName(ref: string): string {
+  return ref.slice(ref.lastIndexOf(".") + 1);
+}
