@@ -60,13 +60,10 @@ export class ValueRules {
       ({ host, scheme }) => !trusts(host) && host !== entry.value && !/^(?:mailto|tel)$/.test(scheme),
     );
     if (stranger !== undefined) this.inspection.flag("value-to-untrusted-host", shortHost(stranger.host));
-    if (
-      link === undefined ||
-      linkIsKnown ||
-      vault.links.hasTrustedHost(link) ||
-      this.inspection.destinations.some(({ written }) => written.includes(entry.value))
-    )
-      return;
+    if (link === undefined || linkIsKnown || vault.links.hasTrustedHost(link)) return;
+    // A link that the call itself opens has just been judged as a destination.
+    const opened = link.replaceAll(entry.placeholder, () => entry.value);
+    if (this.inspection.destinations.some(({ written }) => written.includes(opened))) return;
     // A link in a message or a file sends the value on when somebody opens it.
     const host = URL.parse(link)?.hostname;
     if (host === undefined || !trusts(host) || link.includes("\\"))

