@@ -19,6 +19,16 @@ export interface ValueContext {
 const CREDENTIAL_FIELD =
   /pass(?:word|wd|phrase|code)$|pwd$|token$|secret$|(?:api|access|secret|private|licen[sc]e)[_-]?key$|credentials?$|^(?:pass|auth(?:orization)?|otp|pin)$/i;
 const CODE_FIELD = /(?:otp|code|pin)$/i;
+const SAYS_ONE_TIME =
+  /one.?time|single.?use|temporary|\botp\b|\b[2m]fa\b|two.?(?:factor|step)|verif|expires in|valid for|\byour (?:\w+ )?(?:pass)?code/i;
+const CODE_SURROUNDINGS = 60;
+
+/** A message calls it one. A card's PIN or a numeric password looks the same, and lasts. */
+function isOneTimeCode(value: string, { text }: Source): boolean {
+  const at = text.indexOf(value);
+  const around = text.slice(Math.max(at - CODE_SURROUNDINGS, 0), at + CODE_SURROUNDINGS);
+  return /^\d{4,8}$/.test(value) && around.split("\n").some((line) => line.includes(value) && SAYS_ONE_TIME.test(line));
+}
 
 /** Says whether the values that were put back in a call may go where it would take them. */
 export class ValueRules {
@@ -112,7 +122,7 @@ export class ValueRules {
     const { sends, searches, onWeb } = tool.traits;
     if (((sends || searches) && this.inspection.destinations.length === 0) || (onWeb && !this.isOnTrustedPage()))
       return false;
-    if (/^\d{4,8}$/.test(entry.value) && CODE_FIELD.test(name)) return true;
+    if (CODE_FIELD.test(name) && !this.inspection.runsCode && isOneTimeCode(entry.value, source)) return true;
     // A browser tool names the field beside the text that it types.
     const isField =
       CREDENTIAL_FIELD.test(name) ||

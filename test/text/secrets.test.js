@@ -67,6 +67,7 @@ const EXAMPLES = {
     `密码是«${password}»，谢谢`,
     `비밀번호: «${password}»`,
     "My PIN is «4821», CVV: «737»",
+    '{"card_pin": "«4821»", "otp": «739201»}',
   ],
   "in headers and URLs": [
     `Authorization: Bearer «${token}»`,

@@ -47,7 +47,8 @@ export const LABELS: readonly Label[] = [
   ...labels("key", "key, Key, KEY, salt, session, signature"),
   ...labels("key", "sessionid, sessid", { joinsBefore: true }),
   ...labels("key", "sig=", { endsInConnector: true }),
-  ...labels("pin", "pin:, pin=, pin is", { endsInConnector: true }),
+  ...labels("pin", "pin is", { endsInConnector: true }),
+  ...labels("pin", "pin, Pin, otp", { everyday: true }),
   ...labels("pin", "PIN, pin code, pin number, pin_code, pincode, CVV, cvv, CVC, cvc, OTP"),
 ];
 
