@@ -95,10 +95,7 @@ export class ValueRules {
     const { entry, name } = restored;
     const staysTrusted = destinations.every(({ host }) => trusts(host));
     if (entry.label !== "SECRET") return false;
-    if (
-      this.followsOwnLink(restored) ||
-      airlock.exfiltration.grants(vault.known.typeOf(entry.value) ?? "", destinations)
-    )
+    if (this.followsOwnLink(restored) || airlock.exfiltration.grants(vault.typeOf(entry.value) ?? "", destinations))
       return true;
     if (staysTrusted && matchesAny(valuesFor(airlock.settings.airlock.flow.secretArguments, tool.name).flat(), name))
       return true;

@@ -59,22 +59,22 @@ class RedactionStage implements Stage {
   private readonly rewriter: Rewriter;
   private readonly search: Search<Rule>;
   /** A pattern may be meant for the text as written or as decoded, so it runs on both. */
-  private readonly patterns: PatternSearch[];
+  private readonly patterns: PatternSearch[] = [];
   /** Patterns are slow, so they get the text only when some of it could be released. */
   private unsearched = "";
   private readonly textNumber: number;
   /** Spans that have been through `admit`, and wait for the known values before them. */
-  private admitted: RuleSpan[] = [];
+  private readonly admitted: RuleSpan[] = [];
 
   constructor(redaction: Redaction, context: PassContext, log: StageLog) {
     this.redaction = redaction;
     this.context = context;
     this.rewriter = new Rewriter(context, log, redaction.restores);
     this.search = redaction.pool.take();
-    this.patterns = redaction.patterns.flatMap(([pattern, rule]) => [
-      new PatternSearch(pattern, rule, undefined, context.streamed),
-      new PatternSearch(pattern, rule, new DecodedText(), context.streamed),
-    ]);
+    for (const [pattern, rule] of redaction.patterns) {
+      for (const decoded of [undefined, new DecodedText()])
+        this.patterns.push(new PatternSearch(pattern, rule, decoded, context.streamed));
+    }
     this.textNumber = context.vault.known.nextText();
   }
 
@@ -82,8 +82,8 @@ class RedactionStage implements Stage {
     return this.feed(chunk, false);
   }
 
-  end(chunk: string, foundElsewhere: readonly RuleSpan[] = []): string {
-    for (const span of foundElsewhere) this.search.spans.push(span);
+  end(chunk: string, foundElsewhere?: readonly RuleSpan[]): string {
+    if (foundElsewhere !== undefined) for (const span of foundElsewhere) this.search.spans.push(span);
     const text = this.feed(chunk, true);
     this.redaction.pool.giveBack(this.search);
     return text;
@@ -101,21 +101,30 @@ class RedactionStage implements Stage {
   }
 
   private settle(last: boolean): string {
-    const { search, rewriter } = this;
-    for (const pattern of this.patterns) pattern.push(this.unsearched, last);
-    this.unsearched = "";
-    let settled = search.settled;
-    for (const pattern of this.patterns) settled = Math.min(settled, pattern.settled);
-    for (const pattern of this.patterns) pattern.takeBefore(settled, search.spans);
+    const { search, rewriter, admitted } = this;
+    const { spans } = search;
+    let settled = this.patterns.length === 0 ? search.settled : this.searchPatterns(last);
 
-    if (search.spans.length > 0) for (const span of takeBefore(search.spans, settled)) this.admit(span);
-    const undecided = search.spans.length;
+    for (let count = lastToFirst(spans, settled); count > 0; count--) this.admit(spans.pop()!);
+    const undecided = spans.length;
     this.findKnownValues(settled);
-    while (search.spans.length > undecided) this.admitted.push(search.spans.pop()!);
+    while (spans.length > undecided) admitted.push(spans.pop()!);
 
     settled = Math.min(settled, search.settled);
-    if (this.admitted.length > 0) for (const span of takeBefore(this.admitted, settled)) rewriter.add(span);
+    for (let count = lastToFirst(admitted, settled); count > 0; count--) rewriter.add(admitted.pop()!);
     return rewriter.release(settled);
+  }
+
+  /** Returns the offset before which every search has settled. */
+  private searchPatterns(last: boolean): number {
+    let { settled } = this.search;
+    for (const pattern of this.patterns) {
+      pattern.push(this.unsearched, last);
+      settled = Math.min(settled, pattern.settled);
+    }
+    this.unsearched = "";
+    for (const pattern of this.patterns) pattern.takeBefore(settled, this.search.spans);
+    return settled;
   }
 
   private findKnownValues(until: number): void {
@@ -138,10 +147,10 @@ class RedactionStage implements Stage {
   }
 }
 
-/** Removes the spans that start before `offset`, and returns them in order. */
-function takeBefore(spans: RuleSpan[], offset: number): RuleSpan[] {
-  sortIfNeeded(spans, byPosition);
-  let count = spans.length;
-  while (count > 0 && spans[count - 1]!.start >= offset) count--;
-  return spans.splice(0, count);
+/** Orders spans so that `pop` gives the first. Returns how many start before `offset`. */
+function lastToFirst(spans: RuleSpan[], offset: number): number {
+  if (spans.length > 1) sortIfNeeded(spans, byPosition).reverse();
+  let count = 0;
+  while (count < spans.length && spans[spans.length - 1 - count]!.start < offset) count++;
+  return count;
 }

@@ -25,7 +25,8 @@ export class StageLog {
 
   /** A value restored on behalf of a scanner in another stage is put down to this stage's first. */
   report(scanner: string): ScannerReport {
-    return this.reports.find(({ id }) => id === scanner) ?? this.reports[0]!;
+    for (const report of this.reports) if (report.id === scanner) return report;
+    return this.reports[0]!;
   }
 
   found(scanner: string, finding: Finding, risk: number): ScannerReport {

@@ -1,7 +1,7 @@
 import { LINK, LINK_REST } from "../vault/link-detector.ts";
 import { type Mask, type Placeholder, Restorer } from "../vault/restorer.ts";
 import { JsonPosition } from "./json-position.ts";
-import { byStart, contains, overlaps, type Replacement, sortIfNeeded } from "./ranges.ts";
+import { byStart, contains, overlaps, type Range, type Replacement, sortIfNeeded } from "./ranges.ts";
 import type { StageLog } from "./report.ts";
 import { mergeOverlaps, type Rule, type RuleSpan } from "./rule.ts";
 import type { PassContext } from "./scanner.ts";
@@ -9,6 +9,9 @@ import { endsInHalfPair } from "./slices.ts";
 
 /** Owns the spans that are no findings but bear on restoring: links and placeholders. */
 export const CONTEXT: Rule = { scanner: "", kind: "custom", action: "one-way", risk: 0, rank: 0, remembers: false };
+
+const isValue = ({ owner }: RuleSpan): boolean => owner !== CONTEXT;
+const blocks = ({ owner }: RuleSpan): boolean => owner.action === "block";
 
 /** Overlaps can chain without end. A longer chain is masked in several parts. */
 const LONGEST_CLUSTER = 32_768;
@@ -53,7 +56,9 @@ export class Rewriter {
       this.decideCluster();
     if (end <= this.position) return;
     span.start = Math.max(start, this.position);
-    this.cluster.push(span);
+    // Most stand alone, and `push` would make room for sixteen more.
+    if (this.cluster.length === 0) this.cluster = [span];
+    else this.cluster.push(span);
     this.clusterEnd = Math.max(this.clusterEnd, end);
   }
 
@@ -75,10 +80,11 @@ export class Rewriter {
   private decideCluster(): void {
     const { cluster } = this;
     this.cluster = [];
-    if (cluster.every(({ owner }) => owner !== CONTEXT)) {
-      for (const mask of this.decideValues(cluster)) this.apply(mask);
-      return;
-    }
+    if (cluster.every(isValue)) this.decideValues(cluster, undefined);
+    else this.decideInContext(cluster);
+  }
+
+  private decideInContext(cluster: readonly RuleSpan[]): void {
     const restorer = new Restorer(this.context, this.log, (start, end) => this.textAt(start, end));
     const isLink = ({ owner, type }: RuleSpan) => owner === CONTEXT && (type === LINK || type === LINK_REST);
     const links = cluster.filter(isLink);
@@ -88,40 +94,45 @@ export class Rewriter {
       if (placeholder) placeholders.push(placeholder);
     }
     // The label and digits of a placeholder can look like anything, and are nothing.
-    const masks = this.decideValues(
-      cluster.filter((span) => span.owner !== CONTEXT && !placeholders.some((known) => contains(known, span))),
-    );
+    const values = cluster.filter((span) => isValue(span) && !placeholders.some((known) => contains(known, span)));
+    const masks: Mask[] = [];
+    this.decideValues(values, masks);
     const intact = placeholders.filter((placeholder) => !masks.some((mask) => overlaps(mask, placeholder)));
     if (this.context.direction === "input") for (const link of links) restorer.rememberLink(link, masks);
     const restored = this.restores && intact.length > 0 ? restorer.restore(intact, links, masks.length === 0) : [];
     for (const replacement of sortIfNeeded([...masks, ...restored], byStart)) this.apply(replacement);
   }
 
-  private decideValues(spans: readonly RuleSpan[]): Mask[] {
-    const masks: Mask[] = [];
-    for (const span of spans) {
-      if (span.owner.action !== "block") continue;
-      this.report(span);
-      this.log.block(span.owner.scanner, `it found ${span.type}`);
+  /** Applies the masks, unless it is given a list for them. */
+  private decideValues(spans: readonly RuleSpan[], masks: Mask[] | undefined): void {
+    let masked = spans;
+    if (spans.some(blocks)) {
+      for (const span of spans.filter(blocks)) {
+        this.report(span);
+        this.log.block(span.owner.scanner, `it found ${span.type}`);
+      }
+      masked = spans.filter((span) => !blocks(span));
     }
-    for (const span of mergeOverlaps(spans.filter(({ owner }) => owner.action !== "block"))) {
+    for (const span of mergeOverlaps(masked)) {
       this.report(span).redacted++;
-      const { start, end, type, owner } = span;
-      const restorable = owner.action === "round-trip" && this.context.direction === "input";
-      const origin = { scanner: owner.scanner, restorable, inJson: this.json !== undefined };
+      const { start, end } = span;
       this.followJson(start);
       this.jsonOffset = end;
-      for (const piece of this.json?.valuesIn(this.textAt(start, end), start) ?? [{ start, end, isNumber: false }]) {
-        const placeholder = this.context.vault.mask(this.textAt(piece.start, piece.end), owner.label ?? type, origin);
-        masks.push({
-          start: piece.start,
-          end: piece.end,
-          text: piece.isNumber ? `"${placeholder}"` : placeholder,
-          span,
-        });
-      }
+      if (this.json === undefined) this.mask(span, span, false, masks);
+      else
+        for (const piece of this.json.valuesIn(this.textAt(start, end), start))
+          this.mask(span, piece, piece.isNumber, masks);
     }
-    return masks;
+  }
+
+  private mask(span: RuleSpan, { start, end }: Range, needsQuotes: boolean, masks: Mask[] | undefined): void {
+    const { scanner, action, label = span.type } = span.owner;
+    const { vault, direction, json } = this.context;
+    const origin = { scanner, restorable: action === "round-trip" && direction === "input", inJson: json };
+    const placeholder = vault.mask(this.textAt(start, end), label, origin);
+    const mask = { start, end, text: needsQuotes ? `"${placeholder}"` : placeholder, span };
+    if (masks === undefined) this.apply(mask);
+    else masks.push(mask);
   }
 
   private report({ start, end, type, owner }: RuleSpan) {

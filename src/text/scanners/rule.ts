@@ -25,7 +25,8 @@ export function byPosition(a: RuleSpan, b: RuleSpan): number {
 }
 
 /** Joins overlapping spans, which must be in order, so that no part of either is left in clear. */
-export function mergeOverlaps(spans: readonly RuleSpan[]): RuleSpan[] {
+export function mergeOverlaps(spans: readonly RuleSpan[]): readonly RuleSpan[] {
+  if (spans.length === 1) return spans;
   const merged: RuleSpan[] = [];
   let last: RuleSpan | undefined;
   for (const span of spans) {

@@ -11,6 +11,8 @@ export const FIELD = 2 * SHAPE_GROUPS.length;
 /** How many bytes of a shape the filter looks at. */
 const WINDOW = 8;
 export const BUCKETS = 32;
+/** Its two cases, and the padding. */
+const MEMBERS_OF_A_LETTER = 3;
 
 /**
  * For each pair of bytes: three fields, which say of which groups it can be the third, the second
@@ -55,7 +57,9 @@ export function buildByteTable(triggers: readonly Trigger[]) {
       .sort((a, b) => a.shapes.length - b.shapes.length);
     let bucket = 0;
     for (const [index, trigger] of members.entries()) {
-      const share = Math.min(trigger.shapes.length, Math.floor((BUCKETS - bucket) / (members.length - index)));
+      const weights = members.slice(index).map(({ shapes }) => Math.sqrt(shapes.length));
+      const fair = Math.ceil(((BUCKETS - bucket) * weights[0]!) / weights.reduce((sum, weight) => sum + weight));
+      const share = Math.min(trigger.shapes.length, fair, BUCKETS - bucket - weights.length + 1);
       for (const shapes of split(trigger.shapes, share)) {
         for (let place = 0; place < WINDOW; place++) {
           const row = (group * WINDOW + place) * 256;
@@ -71,10 +75,14 @@ export function buildByteTable(triggers: readonly Trigger[]) {
   return { table, owners, owned };
 }
 
-/** Into lists of shapes that are alike near the anchor, and so allow little more than themselves. */
+/** Into lists of shapes that spell out the same places, and alike, and so allow little more than themselves. */
 function split(shapes: readonly Shape[], parts: number): Shape[][] {
-  const keyOf = (shape: Shape) =>
-    [3, 2, 1, 4].reduce((key, place) => key * 256 + membersOf(shape[place] ?? ANY)[1]!, 0);
+  const keyOf = (shape: Shape) => {
+    const at = (place: number) => membersOf(shape[place] ?? ANY);
+    let wide = 0;
+    for (let place = 0; place < WINDOW; place++) wide |= Number(at(place).length > MEMBERS_OF_A_LETTER) << place;
+    return [1, 2, 3].reduce((key, place) => key * 256 + at(place)[1]!, wide);
+  };
   const sorted = shapes.map((shape) => ({ shape, key: keyOf(shape) })).sort((a, b) => a.key - b.key);
   const edge = (part: number) => Math.floor((part * shapes.length) / parts);
   return Array.from({ length: parts }, (_, part) => sorted.slice(edge(part), edge(part + 1)).map(({ shape }) => shape));

@@ -13,6 +13,7 @@ const BULK_LENGTH = 20;
 /** A longer run of invisible characters counts as a symbol, so that a stream never holds it all. */
 const MAX_DROPPED_RUN = 64;
 
+const NOWHERE = 2 ** 30;
 const FOUR_UNKNOWN = Math.imul(UNKNOWN, 0x01010101);
 const escapes = new EscapeReader();
 const specials = new SpecialFinder();
@@ -33,7 +34,9 @@ export class FoldedText {
   /** The source from offset `sourceStart` on. */
   protected source = "";
   protected sourceStart = 0;
-  private lastChunk = "";
+  protected lastChunk = "";
+  /** The position of the last chunk, if folding left it as it was. */
+  protected plainFrom = NOWHERE;
   /** The start of an escape sequence that the last chunk cut short. */
   private undecoded = "";
   private droppedRun = 0;
@@ -51,6 +54,7 @@ export class FoldedText {
     this.source = this.lastChunk = this.undecoded = "";
     this.sourceStart = 0;
     this.droppedAt = -1;
+    this.plainFrom = NOWHERE;
     this.offsets.reset(LOOK_BEHIND);
   }
 
@@ -71,6 +75,7 @@ export class FoldedText {
     this.offsets.shift(distance);
     this.length -= distance;
     this.droppedAt -= distance;
+    this.plainFrom = NOWHERE;
     this.shifted = true;
     return distance;
   }
@@ -83,6 +88,7 @@ export class FoldedText {
     this.lastChunk = chunk;
     this.undecoded = "";
     this.complete = last;
+    this.plainFrom = NOWHERE;
     if (text.length < BULK_LENGTH) this.foldEach(text, origin);
     else this.foldInBulk(text, origin);
     const padding = last ? END : FOUR_UNKNOWN;
@@ -107,6 +113,11 @@ export class FoldedText {
     const copy = this.length;
     this.bytes.write(text, copy, "latin1");
     specials.start(text);
+    if (text.length === this.lastChunk.length && specials.next(text, 0) === text.length) {
+      this.plainFrom = copy;
+      this.length += text.length;
+      return;
+    }
     for (let index = 0; index < text.length; ) {
       const special = specials.next(text, index);
       if (this.length !== copy + index) this.bytes.copyWithin(this.length, copy + index, copy + special);

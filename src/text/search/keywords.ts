@@ -60,7 +60,7 @@ function longShapes({ spelling, joinsBefore }: Keyword): Shape[] {
   return [[NOT_LOWER, eitherCase(first), ...rest], ...capital];
 }
 
-function shortShape({ spelling }: Keyword): Shape {
+function shortShape({ spelling, joinsBefore }: Keyword): Shape {
   const bytes = [...foldLiteral(spelling).bytes].map(spelling < "\x7f" ? exactly : eitherCase);
-  return [ANY, ANY, ...bytes, NOT_LOWER];
+  return [ANY, /^[a-z]/.test(spelling) && !joinsBefore ? NOT_LOWER : ANY, ...bytes, NOT_LOWER];
 }

@@ -10,19 +10,37 @@ export interface Literal<Value> {
   readonly exact: string | undefined;
 }
 
+/** Its edge is the part of `key` from where its parent's ends to `end`. */
 interface Node<Value> {
-  edge: string;
-  /** The first byte of each child's edge. */
-  keys: number[];
-  children: Node<Value>[];
+  readonly key: string;
+  end: number;
+  /** The first byte of its edge, in lower case. */
+  readonly byte: number;
+  child: Node<Value> | undefined;
+  sibling: Node<Value> | undefined;
   literals: Literal<Value>[] | undefined;
+}
+
+/** Few, since each run that masks a value makes a set. */
+const ROOTS = 32;
+
+const byteOf = (key: string, index: number): number => TO_LOWER[key.charCodeAt(index)]!;
+
+function withByte<Value>(first: Node<Value> | undefined, byte: number): Node<Value> | undefined {
+  let node = first;
+  while (node !== undefined && node.byte !== byte) node = node.sibling;
+  return node;
+}
+
+function leaf<Value>(key: string, depth: number, sibling: Node<Value> | undefined): Node<Value> {
+  return { key, end: key.length, byte: byteOf(key, depth), child: undefined, sibling, literals: undefined };
 }
 
 export type Accept<Value> = (view: View, start: number, literal: Literal<Value>) => boolean;
 
 /** Words or values to find in a folded text, as a radix tree. Case is ignored unless asked for. */
 export class LiteralSet<Value> {
-  private readonly roots: (Node<Value> | undefined)[] = new Array(256);
+  private readonly roots: (Node<Value> | undefined)[] = new Array(ROOTS);
   private readonly starts = new StartFilter();
   private readonly caseSensitive: boolean;
 
@@ -41,13 +59,11 @@ export class LiteralSet<Value> {
 
   /** Leaves the literal out if, once folded, it is shorter than `shortest`. */
   add(text: string, value: Value, shortest = 1): void {
-    const { bytes, exact } = foldLiteral(text);
+    const { bytes, exact, isAscii } = foldLiteral(text);
     if (bytes.length < shortest) return;
-    const key = bytes.toLowerCase();
-    this.starts.add(key);
-    const node = this.nodeFor(key);
-    const bytesTell = !this.caseSensitive && !/[\x80-\xff]/.test(bytes);
-    const literal = { length: key.length, value, exact: bytesTell ? undefined : exact };
+    this.starts.add(bytes);
+    const node = this.nodeFor(bytes);
+    const literal = { length: bytes.length, value, exact: isAscii && !this.caseSensitive ? undefined : exact };
     if (node.literals === undefined) node.literals = [literal];
     else node.literals.push(literal);
   }
@@ -57,20 +73,16 @@ export class LiteralSet<Value> {
     const { bytes, length } = view;
     if (start + 4 <= length && !this.starts.mayStartWith(view.data.getInt32(start, true))) return undefined;
     let longest: Literal<Value> | undefined;
-    let position = start;
-    let node = this.roots[TO_LOWER[view.at(start)]!];
-    while (node !== undefined) {
-      const { edge, keys, literals } = node;
-      const stop = Math.min(edge.length, length - position);
-      let matched = 1;
-      while (matched < stop && TO_LOWER[bytes[position + matched]!] === edge.charCodeAt(matched)) matched++;
-      position += matched;
-      const next = TO_LOWER[view.at(position)]!;
-      if (matched < edge.length) break;
+    const first = TO_LOWER[view.at(start)]!;
+    let depth = 0;
+    for (let node = withByte(this.roots[first % ROOTS], first); node !== undefined; ) {
+      const { key, end, literals } = node;
+      const stop = Math.min(end, length - start);
+      for (depth++; depth < stop && TO_LOWER[bytes[start + depth]!] === byteOf(key, depth); ) depth++;
+      const next = TO_LOWER[view.at(start + depth)]!;
+      if (depth < end) break;
       if (literals !== undefined) longest = this.firstOf(literals, view, start, accept) ?? longest;
-      let child = 0;
-      while (child < keys.length && keys[child] !== next) child++;
-      node = child < keys.length ? node.children[child] : undefined;
+      node = withByte(node.child, next);
     }
     return longest;
   }
@@ -98,29 +110,28 @@ export class LiteralSet<Value> {
   }
 
   private nodeFor(key: string): Node<Value> {
-    const leaf = (edge: string): Node<Value> => ({ edge, keys: [], children: [], literals: undefined });
-    let node = this.roots[key.charCodeAt(0)] ?? leaf(key);
-    this.roots[key.charCodeAt(0)] = node;
-    for (let depth = 0; ; ) {
-      const { edge } = node;
-      let shared = 0;
-      while (shared < edge.length && edge.charCodeAt(shared) === key.charCodeAt(depth + shared)) shared++;
-      if (shared < edge.length) {
-        node.children = [
-          { edge: edge.slice(shared), keys: node.keys, children: node.children, literals: node.literals },
-        ];
-        node.keys = [edge.charCodeAt(shared)];
-        node.edge = edge.slice(0, shared);
+    const root = byteOf(key, 0) % ROOTS;
+    let node = withByte(this.roots[root], byteOf(key, 0));
+    if (node === undefined) {
+      this.roots[root] = leaf(key, 0, this.roots[root]);
+      return this.roots[root];
+    }
+    for (let depth = 1; ; depth++) {
+      const stop = Math.min(node.end, key.length);
+      while (depth < stop && byteOf(node.key, depth) === byteOf(key, depth)) depth++;
+      if (depth < node.end) {
+        const { end, child, literals }: Node<Value> = node;
+        node.child = { key: node.key, end, byte: byteOf(node.key, depth), child, sibling: undefined, literals };
+        node.end = depth;
         node.literals = undefined;
       }
-      depth += shared;
       if (depth === key.length) return node;
-      let child = node.keys.indexOf(key.charCodeAt(depth));
-      if (child < 0) {
-        child = node.keys.push(key.charCodeAt(depth)) - 1;
-        node.children.push(leaf(key.slice(depth)));
+      const child: Node<Value> | undefined = withByte(node.child, byteOf(key, depth));
+      if (child === undefined) {
+        node.child = leaf(key, depth, node.child);
+        return node.child;
       }
-      node = node.children[child]!;
+      node = child;
     }
   }
 }

@@ -3,11 +3,11 @@ import type { View } from "./view.ts";
 /** Makes four bytes the same in any case, and merges a few other bytes as well. */
 const ANY_CASE = 0x20202020;
 const FIRST_BYTES = [0, 0xff, 0xffff, 0xffffff, -1];
-const MAX_STRIDE = 4;
-const FEWEST_SLOT_BITS = 9;
+const MAX_STRIDE = 8;
+const FEWEST_SLOT_BITS = 6;
 const MOST_SLOT_BITS = 21;
-/** The table grows eightfold when it has fewer slots than this for each window. */
-const SLOTS_PER_WINDOW = 16;
+/** The table grows eightfold when it has fewer slots than this for each literal. */
+const SLOTS_PER_LITERAL = 64;
 
 const hashOf = (window: number): number => Math.imul(window, 0x9e3779b1);
 
@@ -25,19 +25,21 @@ export class StartFilter {
   private stride = MAX_STRIDE;
   /** Bit n is set if there is a literal of n bytes, for n below four. */
   private shortLengths = 0;
+  private count = 0;
 
   add(bytes: string): void {
     const width = Math.min(bytes.length, 4);
     this.shortLengths |= (1 << width) & 0b1110;
     this.stride = Math.min(this.stride, bytes.length - width + 1);
+    let window = 0;
+    for (let index = 0; index < width - 1; index++) window |= bytes.charCodeAt(index) << (8 * index + 8);
     for (let offset = 0; offset < this.stride; offset++) {
-      let window = 0;
-      for (let index = 0; index < width; index++) window |= bytes.charCodeAt(offset + index) << (8 * index);
+      window = (window >>> 8) | (bytes.charCodeAt(offset + width - 1) << (8 * width - 8));
       const entry = (hashOf((window | ANY_CASE) & FIRST_BYTES[width]!) & -MAX_STRIDE) | offset;
       this.windows.push(entry);
       this.mark(entry);
     }
-    if (this.windows.length * SLOTS_PER_WINDOW > this.slots.length && 32 - this.shift < MOST_SLOT_BITS) this.grow();
+    if (++this.count * SLOTS_PER_LITERAL > this.slots.length && 32 - this.shift < MOST_SLOT_BITS) this.grow();
   }
 
   mayStartWith(four: number): boolean {
@@ -83,7 +85,7 @@ export class StartFilter {
   }
 }
 
-/** A small one comes from Node's pool, several times faster than a typed array of its own. */
+/** A typed array is quick to make only up to 64 bytes. Node's pool serves the next sizes. */
 function emptySlots(bits: number): Uint8Array {
-  return Buffer.allocUnsafe(1 << bits).fill(0);
+  return bits === FEWEST_SLOT_BITS ? new Uint8Array(1 << bits) : Buffer.allocUnsafe(1 << bits).fill(0);
 }

@@ -53,6 +53,9 @@ export class View extends FoldedText {
 
   /** Bytes that have been read already, as a string. Exact for Latin-1 only. */
   slice(start: number, end: number): string {
+    const { plainFrom } = this;
+    // Far faster than a call into the runtime.
+    if (start >= plainFrom && end >= start) return this.lastChunk.slice(start - plainFrom, end - plainFrom);
     return this.bytes.toString("latin1", start, end);
   }
 
@@ -87,13 +90,11 @@ export class View extends FoldedText {
 const scratch = new View();
 
 /** Folds a word or value as the same text would be folded inside a longer one. */
-export function foldLiteral(literal: string): { bytes: string; exact: string } {
-  if (/^[ -$&-[\]-~]*$/.test(literal)) return { bytes: literal, exact: literal };
+export function foldLiteral(literal: string): { bytes: string; exact: string; isAscii: boolean } {
+  if (/^[ -$&-[\]-~]*$/.test(literal)) return { bytes: literal, exact: literal, isAscii: true };
   scratch.append(literal, true);
-  const folded = {
-    bytes: scratch.slice(LOOK_BEHIND, scratch.length),
-    exact: scratch.exactSlice(LOOK_BEHIND, scratch.length),
-  };
+  const bytes = scratch.slice(LOOK_BEHIND, scratch.length);
+  const exact = scratch.exactSlice(LOOK_BEHIND, scratch.length);
   scratch.reset();
-  return folded;
+  return { bytes, exact, isAscii: !/[\x80-\xff]/.test(bytes) };
 }

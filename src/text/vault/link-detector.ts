@@ -20,7 +20,7 @@ import {
   SYMBOL,
   WHITESPACE,
 } from "../search/bytes.ts";
-import { type Check, type Detector, type Matches, REACH_BACK, shape } from "../search/detector.ts";
+import { type Check, type Detector, exactly, type Matches, REACH_BACK, shape } from "../search/detector.ts";
 import { PERCENT_ENCODED } from "../search/escapes.ts";
 import type { View } from "../search/view.ts";
 
@@ -64,7 +64,8 @@ export const linkDetector: Detector = {
       shape(ALPHA, ALPHA, PATH_START),
       shape(ANY, "]("),
       shape(...ATTRIBUTE_END, "="),
-      shape(...ATTRIBUTE_END, BLANK, byteClass(/[ \t=]/)),
+      [...ATTRIBUTE_END, BLANK, exactly("=")],
+      shape(BLANK, BLANK, "="),
       shape(ANY, "www."),
     ],
   },
@@ -83,13 +84,12 @@ function linkStart(view: View, anchor: number): number {
   }
   if (view.has(anchor, "www.")) return view.is(anchor - 1, HOST) ? -1 : anchor;
   if (view.has(anchor, "](")) return destination(view, anchor + 2);
-  if (!view.is(anchor, ALPHA) || !view.is(anchor - 1, ALPHA)) return -1;
-  const equals = view.runEnd(anchor + 1, BLANK, 8);
-  if (view.at(equals) === EQUALS) {
-    if (!followsAttribute(view, anchor + 1)) return -1;
-    const value = view.runEnd(equals + 1, BLANK, 8);
+  if (view.at(anchor + 1) === EQUALS) {
+    if (!followsAttribute(view, view.runStart(anchor + 1, BLANK, 8))) return -1;
+    const value = view.runEnd(anchor + 2, BLANK, 8);
     return destination(view, view.is(value, QUOTE) ? value + 1 : value);
   }
+  if (!view.is(anchor, ALPHA) || !view.is(anchor - 1, ALPHA)) return -1;
   // A host with no scheme, as in example.com/path.
   if (!view.is(anchor + 1, PATH_START) || view.at(view.runStart(anchor, ALPHA, 16) - 1) !== DOT) return -1;
   const start = view.runStart(anchor, HOST, REACH_BACK);

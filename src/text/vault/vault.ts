@@ -1,6 +1,6 @@
 import { SallyportError } from "../../core/errors.ts";
 import type { Rule } from "../scanners/rule.ts";
-import { KnownValues, type SavedValue } from "./known-values.ts";
+import { KnownValues, LONGEST_KNOWN, type SavedValue } from "./known-values.ts";
 import { LinkMemory, type SavedLinks } from "./link-memory.ts";
 import { type PlaceholderKey, SUFFIX_LENGTH, type WrittenPlaceholder } from "./placeholder.ts";
 
@@ -31,10 +31,14 @@ export interface SavedVault {
   readonly links: SavedLinks;
 }
 
-class Tables {
-  readonly roundTrip = new Map<string, Entry>();
-  readonly oneWay = new Map<string, Entry>();
-  readonly bySuffix = new Map<string, Entry[]>();
+/** One value, and all that the run does with it. */
+interface Held {
+  readonly value: string;
+  suffix: string | undefined;
+  roundTrip: Entry | undefined;
+  oneWay: Entry | undefined;
+  /** The type that it is looked for as, if it is. */
+  knownAs: string | undefined;
 }
 
 /** What one run has masked. */
@@ -42,8 +46,10 @@ export class Vault {
   readonly known = new KnownValues();
   links = new LinkMemory();
   private readonly options: VaultOptions;
-  /** Made for the first value, since most runs mask none. */
-  private tables: Tables | undefined;
+  // Made for the first value, since most runs mask none.
+  private byValue: Map<string, Held> | undefined;
+  private bySuffix: Map<string, Held> | undefined;
+  private entryCount = 0;
 
   constructor(options: VaultOptions) {
     this.options = options;
@@ -59,38 +65,42 @@ export class Vault {
     label: string,
     { scanner, restorable, inJson }: Pick<Entry, "scanner" | "restorable" | "inJson">,
   ): string {
-    this.tables ??= new Tables();
-    const { roundTrip, oneWay, bySuffix } = this.tables;
-    const entries = restorable ? roundTrip : oneWay;
-    const existing = entries.get(text);
+    let held = this.hold(text);
+    const existing = restorable ? held.roundTrip : held.oneWay;
     if (existing !== undefined) return existing.placeholder;
-    if (roundTrip.size + oneWay.size >= this.capacity) this.makeRoom();
-    const value = detached(text);
-    const suffix = this.suffixFor(value);
-    const entry = { label, placeholder: `[${label}_${suffix}]`, value, inJson, scanner, restorable };
-    entries.set(value, entry);
-    const others = bySuffix.get(suffix);
-    if (others === undefined) bySuffix.set(suffix, [entry]);
-    else if (restorable) others.unshift(entry);
-    else others.push(entry);
+    if (this.entryCount >= this.capacity) held = this.makeRoomFor(text);
+    held.suffix ??= this.newSuffix(held);
+    const entry = { label, placeholder: `[${label}_${held.suffix}]`, value: held.value, inJson, scanner, restorable };
+    if (restorable) held.roundTrip = entry;
+    else held.oneWay = entry;
+    this.entryCount++;
     return entry.placeholder;
   }
 
   /** Has later occurrences of a value masked too. */
   remember(value: string, type: string, rule: Rule, text: number, since: number): void {
-    if (this.known.has(value)) return;
-    if (this.known.size >= this.capacity) this.makeRoom();
-    this.known.add(detached(value), { type, rule, text, since });
+    if (value.length > LONGEST_KNOWN) return;
+    let held = this.hold(value);
+    if (held.knownAs !== undefined) return;
+    if (this.known.size >= this.capacity) held = this.makeRoomFor(value);
+    held.knownAs = type;
+    this.known.add({ value: held.value, type, rule, text, since });
+  }
+
+  typeOf(value: string): string | undefined {
+    return this.byValue?.get(value)?.knownAs;
   }
 
   find({ label, suffix, bracketed }: WrittenPlaceholder): Entry | undefined {
-    return this.tables?.bySuffix
-      .get(suffix)
-      ?.find((entry) => (bracketed ? label === entry.label : label.endsWith(entry.label)));
+    const held = this.bySuffix?.get(suffix);
+    return [held?.roundTrip, held?.oneWay].find(
+      (entry) => entry !== undefined && (bracketed ? label === entry.label : label.endsWith(entry.label)),
+    );
   }
 
   entries(): Entry[] {
-    return this.tables ? [...this.tables.roundTrip.values(), ...this.tables.oneWay.values()] : [];
+    const all = [...(this.bySuffix?.values() ?? [])];
+    return all.flatMap(({ roundTrip, oneWay }) => [roundTrip, oneWay].filter((entry) => entry !== undefined));
   }
 
   export(): SavedVault {
@@ -105,8 +115,10 @@ export class Vault {
   }
 
   clear(keepKnown = 0): void {
-    for (const table of Object.values(this.tables ?? {})) table.clear();
-    this.known.shrinkTo(keepKnown);
+    this.byValue = this.bySuffix = undefined;
+    this.entryCount = 0;
+    for (const { value, type, rule, text, since } of this.known.clear(keepKnown))
+      this.remember(value, type, rule, text, since);
     this.links = new LinkMemory();
   }
 
@@ -114,21 +126,32 @@ export class Vault {
     return this.options.forgetful ? VAULT_CAPACITY / 5 : VAULT_CAPACITY;
   }
 
-  private makeRoom(): void {
+  private hold(text: string): Held {
+    this.byValue ??= new Map();
+    let held = this.byValue.get(text);
+    if (held === undefined) {
+      held = { value: detached(text), suffix: undefined, roundTrip: undefined, oneWay: undefined, knownAs: undefined };
+      this.byValue.set(held.value, held);
+    }
+    return held;
+  }
+
+  private makeRoomFor(value: string): Held {
     if (!this.options.forgetful) {
       throw new SallyportError("LIMIT_EXCEEDED", `a run can hold ${VAULT_CAPACITY} distinct values`);
     }
     this.clear(this.capacity / 2);
+    return this.hold(value);
   }
 
   /** Two values never share a suffix: the second of a colliding pair gets a longer one. */
-  private suffixFor(value: string): string {
-    const digest = this.options.key.digest(this.options.scope, value);
-    for (let length = SUFFIX_LENGTH; ; length += SUFFIX_LENGTH) {
-      const suffix = digest.slice(0, length);
-      const holder = this.tables?.bySuffix.get(suffix)?.[0];
-      if (holder === undefined || holder.value === value) return suffix;
-    }
+  private newSuffix(held: Held): string {
+    const digest = this.options.key.digest(this.options.scope, held.value);
+    this.bySuffix ??= new Map();
+    let suffix = digest.slice(0, SUFFIX_LENGTH);
+    while (this.bySuffix.has(suffix)) suffix = digest.slice(0, suffix.length + SUFFIX_LENGTH);
+    this.bySuffix.set(suffix, held);
+    return suffix;
   }
 }
 

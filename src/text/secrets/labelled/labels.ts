@@ -47,8 +47,9 @@ export const LABELS: readonly Label[] = [
   ...labels("key", "key, Key, KEY, salt, session, signature"),
   ...labels("key", "sessionid, sessid", { joinsBefore: true }),
   ...labels("key", "sig=", { endsInConnector: true }),
-  ...labels("pin", "pin is", { endsInConnector: true }),
-  ...labels("pin", "pin, Pin, otp", { everyday: true }),
+  // With their marks, since the filter would stop at every "in" for the bare word.
+  ...labels("pin", "pin:, pin=, pin =, pin is, otp:, otp=", { endsInConnector: true }),
+  ...labels("pin", `pin", pin', otp", otp'`, { everyday: true }),
   ...labels("pin", "PIN, pin code, pin number, pin_code, pincode, CVV, cvv, CVC, cvc, OTP"),
 ];
 
