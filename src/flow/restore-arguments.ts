@@ -1,5 +1,6 @@
 import { unwrap } from "../airlock/arguments/walk.ts";
 import { contains } from "../text/scanners/ranges.ts";
+import { HEX } from "../text/search/bytes.ts";
 import { SearchPlan } from "../text/search/plan.ts";
 import { SearchPool } from "../text/search/search.ts";
 import { LINK, linkDetector } from "../text/vault/link-detector.ts";
@@ -8,14 +9,17 @@ import { labelStart, meantValue } from "../text/vault/restorer.ts";
 import type { Entry, Vault } from "../text/vault/vault.ts";
 
 const SHORTEST_PLACEHOLDER = 7;
+const HASH = /[\da-fA-F]{10}|[\da-f]{1,9}\]/y;
 
-/** A search for one character is many times faster than a pattern, and most texts end there. */
+/** A search for one character is many times faster than a pattern, so the pattern is tried only there. */
 export function mayHoldPlaceholder(text: string): boolean {
   if (text.length < SHORTEST_PLACEHOLDER) return false;
-  return (
-    (text.includes("_") && /_(?:[\da-fA-F]{10}|[\da-f]{1,9}\])/.test(text)) ||
-    (text.includes("%5") && /%5f[\da-f]{10}/i.test(text))
-  );
+  for (let at = text.indexOf("_"); at >= 0 && at < text.length - 2; at = text.indexOf("_", at + 1)) {
+    if (HEX[text.charCodeAt(at + 1)] !== 1) continue;
+    HASH.lastIndex = at + 1;
+    if (HASH.test(text)) return true;
+  }
+  return text.includes("%5") && /%5f[\da-f]{10}/i.test(text);
 }
 
 /** One placeholder that was put back. */

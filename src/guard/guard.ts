@@ -66,7 +66,7 @@ export class Guard {
     this.store = options.store ?? localStore;
     const seed = Number.parseInt(this.digest("fingerprints").slice(0, 7), 16);
     this.#tools = {
-      airlock: new Airlock(policy, seed, (text) => this.#stack.find(text)),
+      airlock: new Airlock(policy, seed, (text, sought) => this.#stack.find(text, sought)),
       store: this.store,
       localStore,
       approver: options.approver,

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { encodedRuns } from "../../src/airlock/exfiltration/encoded-runs.ts";
 import { Model } from "../../src/text/injection/model.ts";
 import { PassageMemory } from "../../src/text/injection/passage-memory.ts";
 import weights from "../../src/text/injection/weights.json" with { type: "json" };
@@ -28,6 +29,18 @@ test("the filter of literals proposes every place where one starts", () => {
       const skipped = filter.seek(view, LOOK_BEHIND + from, view.length) - LOOK_BEHIND;
       for (; from < skipped; from++) expect(values.find((value) => text.startsWith(value, from))).toBeUndefined();
     }
+  });
+  fc.assert(property, settings);
+});
+
+test("the search for encoded runs finds what a pattern does", () => {
+  const piece = fc.oneof(
+    fc.nat(45).map((length) => "a".repeat(length)),
+    fc.constantFrom(..."+/ .=\n\u0161\u0120"),
+  );
+  const property = fc.property(fc.constantFrom(0, 16_340), fc.array(piece, { maxLength: 12 }), (lead, pieces) => {
+    const text = " ".repeat(lead) + pieces.join("");
+    expect(encodedRuns(text)).toEqual(text.match(/[\w+/-]{20,}/g) ?? []);
   });
   fc.assert(property, settings);
 });

@@ -1,8 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
-import { byteClass } from "../../text/search/bytes.ts";
+import { encodedRuns } from "./encoded-runs.ts";
 
-const BASE64 = byteClass(/[\w+/-]/);
-const SHORTEST_RUN = 20;
 const HEX = /[\da-f]{28,}/gi;
 const MAX_ROUNDS = 3;
 
@@ -22,21 +20,6 @@ export function* withDecodings(text: string, rounds = MAX_ROUNDS): Generator<str
   // The detectors undo one round of percent-encoding themselves.
   if (unescaped !== text && unescaped.includes("%")) yield* withDecodings(unescaped, rounds - 1);
   if (hidden.length > 0) yield* withDecodings(hidden.join("\n"), rounds - 1);
-}
-
-/** Looks back from where a run would have to reach, and so skips most of a text that has none. */
-function encodedRuns(text: string): string[] {
-  const runs: string[] = [];
-  for (let start = 0; start + SHORTEST_RUN <= text.length; ) {
-    let gap = start + SHORTEST_RUN - 1;
-    while (gap >= start && BASE64[text.charCodeAt(gap)] === 1) gap--;
-    if (gap < start) {
-      for (gap = start + SHORTEST_RUN; gap < text.length && BASE64[text.charCodeAt(gap)] === 1; ) gap++;
-      runs.push(text.slice(start, gap));
-    }
-    start = gap + 1;
-  }
-  return runs;
 }
 
 const SHORTEST_READABLE = 14;

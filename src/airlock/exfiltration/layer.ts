@@ -1,11 +1,12 @@
 import type { Finding } from "../../core/finding.ts";
+import type { Sought } from "../../text/scanners/stack.ts";
 import type { Destination, Inspection } from "../inspection.ts";
 import type { ExfiltrationSettings } from "../settings.ts";
 import { withDecodings } from "./encodings.ts";
 import { HostList } from "./host-list.ts";
 import { hostRule, shortHost } from "./hosts.ts";
 
-export type FindValues = (text: string) => Finding[];
+export type FindValues = (text: string, sought?: Sought) => Finding[];
 
 const WEB_SCHEMES = new Set(["http", "https", "ws", "wss", "mailto", "tel"]);
 const PAYMENT_TYPES = new Set(["CREDIT_CARD", "IBAN"]);
@@ -81,9 +82,9 @@ export class ExfiltrationLayer {
   ): string | undefined {
     if (sent.length < SHORTEST_SECRET) return undefined;
     for (const text of withDecodings(sent)) {
-      for (const { kind, type, start, end } of this.find(text)) {
+      for (const { type, start, end } of this.find(text, "secrets")) {
         // A random token that nothing names is as likely a document's id or a paging cursor.
-        if (kind !== "secret" || type === "HIGH_ENTROPY" || this.grants(type, receivers)) continue;
+        if (type === "HIGH_ENTROPY" || this.grants(type, receivers)) continue;
         if (!isGoingHome(text.slice(start, end))) return type;
       }
     }

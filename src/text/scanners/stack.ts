@@ -8,12 +8,15 @@ import { Redaction } from "./redaction.ts";
 import { byPosition, mergeOverlaps, type Rule } from "./rule.ts";
 import { appliesTo, type PassContext, type SpanScanner, type StackScanner } from "./scanner.ts";
 
+/** Personal data and secrets, or only the latter. */
+export type Sought = "both" | "secrets";
+
 /** The scanners of a policy, in order. Each use of them is prepared when first needed. */
 export class Stack {
   private readonly scanners: readonly StackScanner[];
   private readonly options: StackOptions;
   private readonly steps: Partial<Record<Direction, Step[]>> = {};
-  private protectedValues: SearchPool<Rule> | undefined;
+  private readonly finders: Partial<Record<Sought, SearchPool<Rule>>> = {};
 
   constructor(scanners: readonly StackScanner[], options: StackOptions) {
     this.scanners = scanners;
@@ -27,9 +30,9 @@ export class Stack {
   }
 
   /** Personal data and secrets, with nothing rewritten or remembered. */
-  find(text: string): Finding[] {
-    this.protectedValues ??= new SearchPool(new SearchPlan(protectedValueDetectors(this.scanners)));
-    const found = this.protectedValues.findAll(text);
+  find(text: string, sought: Sought = "both"): Finding[] {
+    this.finders[sought] ??= new SearchPool(new SearchPlan(detectorsOf(this.scanners, sought)));
+    const found = this.finders[sought].findAll(text);
     if (found.length === 0) return [];
     const spans = found.filter(({ owner, type, start, end }) => !owner.ignores?.(type, text.slice(start, end)));
     return mergeOverlaps(sortIfNeeded(spans, byPosition)).map(({ owner, type, start, end }) => ({
@@ -41,10 +44,13 @@ export class Stack {
   }
 }
 
-function protectedValueDetectors(scanners: readonly StackScanner[]): (readonly [Detector, Rule])[] {
+function detectorsOf(scanners: readonly StackScanner[], sought: Sought): (readonly [Detector, Rule])[] {
   return scanners
     .flatMap((scanner) => ("finders" in scanner ? scanner.finders : []))
-    .filter((entry): entry is [Detector, Rule] => entry[1].kind === "pii" || entry[1].kind === "secret");
+    .filter(
+      (entry): entry is [Detector, Rule] =>
+        entry[1].kind === "secret" || (entry[1].kind === "pii" && sought === "both"),
+    );
 }
 
 /** Input scanners run in list order, and output scanners in reverse. */
