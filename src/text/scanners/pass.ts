@@ -51,10 +51,11 @@ export class Pass implements Tally {
   }
 
   push(chunk: string): string {
-    let text = this.halfPair + chunk;
-    const cut = endsInHalfPair(text, text.length);
-    this.halfPair = cut ? text.slice(-1) : "";
-    if (cut) text = text.slice(0, -1);
+    let text = this.afterHalfPair(chunk);
+    if (endsInHalfPair(text, text.length)) {
+      this.halfPair = text.slice(-1);
+      text = text.slice(0, -1);
+    }
     for (let index = 0; index < this.steps.length && text !== "" && !this.stopped; index++) {
       text = this.run(index, text, false) as string;
     }
@@ -63,8 +64,7 @@ export class Pass implements Tally {
 
   /** Gives a promise only if a scanner does, or the text is very long. The result's text is what had not been released. */
   end(chunk: string, firstStep = 0): ScanResult | Promise<ScanResult> {
-    let text = this.halfPair + chunk;
-    this.halfPair = "";
+    let text = this.afterHalfPair(chunk);
     for (let index = firstStep; index < this.steps.length && !this.stopped; index++) {
       const next = text.length > LONG_TEXT ? this.runInSlices(index, text) : this.run(index, text, true);
       if (typeof next !== "string") return next.then((late) => this.end(late, index + 1));
@@ -88,6 +88,13 @@ export class Pass implements Tally {
     return reason === undefined
       ? { text, blocked: false, risk, findings, report }
       : { text: "", blocked: true, risk, findings, report, reason };
+  }
+
+  private afterHalfPair(chunk: string): string {
+    const { halfPair } = this;
+    if (halfPair.length === 0) return chunk;
+    this.halfPair = "";
+    return halfPair + chunk;
   }
 
   private get stopped(): boolean {

@@ -92,12 +92,13 @@ class RedactionStage implements Stage {
   private feed(chunk: string, last: boolean): string {
     this.rewriter.hold(chunk);
     if (this.patterns.length > 0) this.unsearched += chunk;
+    if (chunk.length <= BLOCK_LENGTH) return this.search.push(chunk, last) ? this.settle(last) : "";
     let released = "";
-    let start = 0;
-    for (; start + BLOCK_LENGTH < chunk.length; start += BLOCK_LENGTH) {
-      if (this.search.push(chunk.slice(start, start + BLOCK_LENGTH), false)) released += this.settle(last);
+    for (let start = 0; start < chunk.length; start += BLOCK_LENGTH) {
+      const end = start + BLOCK_LENGTH;
+      if (this.search.push(chunk.slice(start, end), last && end >= chunk.length)) released += this.settle(last);
     }
-    return this.search.push(start === 0 ? chunk : chunk.slice(start), last) ? released + this.settle(last) : released;
+    return released;
   }
 
   private settle(last: boolean): string {

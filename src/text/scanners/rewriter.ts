@@ -65,14 +65,16 @@ export class Rewriter {
   /** Returns the rewritten text that can go, given that no span is still to start before `settled`. */
   release(settled: number): string {
     if (this.cluster.length > 0 && this.clusterEnd <= settled) this.decideCluster();
-    let end = Math.min(this.cluster[0]?.start ?? settled, this.heldStart + this.held.length) - this.heldStart;
-    if (end < this.held.length && endsInHalfPair(this.held, end)) end--;
+    const { held } = this;
+    const { length } = held;
+    let end = Math.min((this.cluster.length > 0 ? this.cluster[0]!.start : settled) - this.heldStart, length);
+    if (end < length && endsInHalfPair(held, end)) end--;
     const from = this.position - this.heldStart;
     const to = Math.max(end, from);
-    const released = this.output + this.held.slice(from, to);
+    const released = this.output === "" ? held.slice(from, to) : this.output + held.slice(from, to);
     this.output = "";
     this.followJson(this.heldStart + to);
-    this.held = this.held.slice(to);
+    this.held = to === length ? "" : held.slice(to);
     this.position = this.heldStart += to;
     return released;
   }

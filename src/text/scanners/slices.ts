@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers";
+import { unitOf } from "../search/units.ts";
 
 /** Up to this many characters are worked on without a pause. The most awkward text takes about 25 ms for them. */
 export const LONG_TEXT = 131_072;
@@ -13,7 +14,7 @@ export function pause(): Promise<void> {
 }
 
 export function endsInHalfPair(text: string, end: number): boolean {
-  return end > 0 && (text.charCodeAt(end - 1) & 0xfc00) === 0xd800;
+  return end > 0 && (unitOf(text, end - 1) & 0xfc00) === 0xd800;
 }
 
 /** Hands a text to `work` in slices, with a pause now and then and at the end. It cuts between words where it can. */

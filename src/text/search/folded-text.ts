@@ -3,6 +3,7 @@ import { EscapeReader, PLAIN } from "./escapes.ts";
 import { DROPPED, ESCAPE, foldUnit } from "./fold.ts";
 import { OffsetMap } from "./offset-map.ts";
 import { SpecialFinder } from "./special-finder.ts";
+import { unitOf } from "./units.ts";
 
 /** How far before its anchor a detector may read. The text starts after as many line feeds. */
 export const LOOK_BEHIND = 256;
@@ -39,6 +40,8 @@ export class FoldedText {
   protected plainFrom = NOWHERE;
   /** The start of an escape sequence that the last chunk cut short. */
   private undecoded = "";
+  /** The offset at which that starts. */
+  private decodedEnd = 0;
   private droppedRun = 0;
   private droppedAt = -1;
   private shifted = true;
@@ -52,7 +55,7 @@ export class FoldedText {
     this.shifted = this.complete = false;
     this.length = LOOK_BEHIND;
     this.source = this.lastChunk = this.undecoded = "";
-    this.sourceStart = 0;
+    this.sourceStart = this.decodedEnd = 0;
     this.droppedAt = -1;
     this.plainFrom = NOWHERE;
     this.offsets.reset(LOOK_BEHIND);
@@ -81,15 +84,17 @@ export class FoldedText {
   }
 
   append(chunk: string, last: boolean): void {
-    if (!this.hasRoomFor(chunk.length)) this.grow(chunk.length);
-    const text = this.undecoded + chunk;
-    const origin = this.sourceStart + this.source.length - this.undecoded.length;
+    const text = this.undecoded === "" ? chunk : this.undecoded + chunk;
+    const count = text.length;
+    const origin = this.decodedEnd;
+    if (!this.hasRoomFor(count)) this.grow(count);
     this.source += chunk;
     this.lastChunk = chunk;
     this.undecoded = "";
+    this.decodedEnd += count;
     this.complete = last;
     this.plainFrom = NOWHERE;
-    if (text.length < BULK_LENGTH) this.foldEach(text, origin);
+    if (count < BULK_LENGTH) for (let index = 0; index < count; ) index = this.foldOne(text, index, origin);
     else this.foldInBulk(text, origin);
     const padding = last ? END : FOUR_UNKNOWN;
     this.data.setInt32(this.length, padding);
@@ -102,10 +107,6 @@ export class FoldedText {
     this.bytes = bytes;
     this.words = new Int32Array(bytes.buffer);
     this.data = new DataView(bytes.buffer);
-  }
-
-  private foldEach(text: string, origin: number): void {
-    for (let index = 0; index < text.length; ) index = this.foldOne(text, index, origin);
   }
 
   /** Copies everything natively, then visits only the characters that do not stand for themselves. */
@@ -132,12 +133,13 @@ export class FoldedText {
 
   /** Folds one character or escape sequence, and returns where the next starts. */
   private foldOne(text: string, index: number, origin: number): number {
-    let byte = foldUnit(text.charCodeAt(index));
+    let byte = foldUnit(unitOf(text, index));
     let width = 1;
     if (byte === ESCAPE) {
       escapes.read(text, index, this.bytes[this.length - 1]!);
       if (escapes.cutShort && !this.complete) {
         this.undecoded = text.slice(index);
+        this.decodedEnd = origin + index;
         return text.length;
       }
       ({ byte, length: width } = escapes);

@@ -1,5 +1,6 @@
 import { TO_LOWER } from "./bytes.ts";
 import { StartFilter } from "./start-filter.ts";
+import { unitOf } from "./units.ts";
 import { foldLiteral, type View } from "./view.ts";
 
 export interface Literal<Value> {
@@ -24,7 +25,7 @@ interface Node<Value> {
 /** Few, since each run that masks a value makes a set. */
 const ROOTS = 32;
 
-const byteOf = (key: string, index: number): number => TO_LOWER[key.charCodeAt(index)]!;
+const byteOf = (key: string, index: number): number => TO_LOWER[unitOf(key, index)]!;
 
 function withByte<Value>(first: Node<Value> | undefined, byte: number): Node<Value> | undefined {
   let node = first;

@@ -120,7 +120,7 @@ export class Search<Owner> implements Collector<Owner> {
     const { view } = this;
     const held = view.length - position;
     this.settledPosition = position;
-    this.settled = view.complete ? Number.POSITIVE_INFINITY : view.offsets.startOf(position);
+    this.settled = view.offsets.startOf(view.complete ? view.length : position);
     this.retryLength = held > BACK_OFF_LENGTH ? view.length + (held >> 2) : 0;
   }
 

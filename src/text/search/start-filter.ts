@@ -1,3 +1,4 @@
+import { unitOf } from "./units.ts";
 import type { View } from "./view.ts";
 
 /** Makes four bytes the same in any case, and merges a few other bytes as well. */
@@ -32,9 +33,9 @@ export class StartFilter {
     this.shortLengths |= (1 << width) & 0b1110;
     this.stride = Math.min(this.stride, bytes.length - width + 1);
     let window = 0;
-    for (let index = 0; index < width - 1; index++) window |= bytes.charCodeAt(index) << (8 * index + 8);
+    for (let index = 0; index < width - 1; index++) window |= unitOf(bytes, index) << (8 * index + 8);
     for (let offset = 0; offset < this.stride; offset++) {
-      window = (window >>> 8) | (bytes.charCodeAt(offset + width - 1) << (8 * width - 8));
+      window = (window >>> 8) | (unitOf(bytes, offset + width - 1) << (8 * width - 8));
       const entry = (hashOf((window | ANY_CASE) & FIRST_BYTES[width]!) & -MAX_STRIDE) | offset;
       this.windows.push(entry);
       this.mark(entry);

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
-import { ALPHA, byteClass, DIGIT, DOT } from "../search/bytes.ts";
+import { ALPHA, byteClass, DIGIT, DOT, SPACE } from "../search/bytes.ts";
 import type { Check, Detector } from "../search/detector.ts";
 import type { View } from "../search/view.ts";
-import { indexOfWord, LONGEST_WORD, listedWordAfter } from "./seed-words.ts";
+import { indexOfWord, LONGEST_WORD, listedWordAfter, mayEndListedWord } from "./seed-words.ts";
 
 const PHRASE_LENGTHS = [24, 21, 18, 15, 12];
 /** "secret", "seed", "phrase" and "word" are in the list too, so a phrase may not start the run. */
@@ -99,6 +99,9 @@ function seek(view: View, from: number, limit: number): number {
     if (start >= 0) return start;
   }
   if (view.complete) return limit;
+  const { bytes } = view;
+  const endsInWord = bytes[limit - 1] === SPACE && ALPHA[bytes[limit - 2]!] === 1;
+  if (endsInWord && !mayEndListedWord(view, limit - 1)) return limit;
   const start = startOfRun(view, from, limit - 1);
   // The last word may be unfinished, and then the run before it counts.
   const lastWord = view.runStart(limit, ALPHA, LONGEST_WORD + 1);

@@ -46,6 +46,21 @@ function letterBits(low: number, high: number): number {
   return Math.imul(((low & 0x40404040) >>> 6) | ((high & 0x40404040) >>> 2), 0x01020408) >>> 24;
 }
 
+/** Of four bytes, clears the bit that `letterBits` reads in those that are not a to z in either case. */
+function onlyLetters(four: number): number {
+  const places = four & 0x1f1f1f1f;
+  return four & ~(four >>> 1) & (places + 0x3f3f3f3f) & ~(places + 0x25252525);
+}
+
+const mayBeListed = (hash: number): boolean => ((LISTED[hash >>> 18]! >> ((hash >>> 15) & 7)) & 1) === 1;
+
+/** False if the letters that end here are surely no listed word. A stream asks this of each word, so it has no loop. */
+export function mayEndListedWord({ data }: View, end: number): boolean {
+  const letters = letterBits(onlyLetters(data.getInt32(end - 8, true)), onlyLetters(data.getInt32(end - 4, true)));
+  const length = Math.clz32(~(letters << 24));
+  return mayBeListed(hashOf(data.getInt32(end - length, true), data.getInt32(end - length + 4, true), length));
+}
+
 /**
  * The start of the first word that begins after `position`, if it may be a listed word with a gap on
  * both sides; else -1. All text is probed with this, so it reads eight bytes at a time.
@@ -59,7 +74,7 @@ export function listedWordAfter({ data, length }: View, position: number): numbe
     const low = data.getInt32(start, true);
     const high = data.getInt32(start + 4, true);
     const hash = hashOf(low, high, LOWEST_BIT[letterBits(low, high) ^ 0xff]!);
-    return (LISTED[hash >>> 18]! >> ((hash >>> 15) & 7)) & 1 && start < length ? start : -1;
+    return mayBeListed(hash) && start < length ? start : -1;
   }
   return -1;
 }
