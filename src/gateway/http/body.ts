@@ -3,8 +3,10 @@ import type { JsonObject } from "../../core/object.ts";
 import { assertShallow, parseObject } from "../../protocols/values.ts";
 import { pause } from "../../text/scanners/slices.ts";
 import { HttpError } from "../http-error.ts";
-import { LARGE_BYTES } from "./json-bytes.ts";
 import { JsonGauge, NEEDS_NO_GAUGE } from "./json-gauge.ts";
+
+/** From this size, each pass over a body takes long enough to be worth a pause. */
+const LARGE_BYTES = 2 * 1024 * 1024;
 
 const tooLarge = (maxBytes: number) =>
   new HttpError(413, "limit_exceeded", `The request is larger than ${maxBytes} bytes.`);

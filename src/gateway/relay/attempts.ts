@@ -4,7 +4,7 @@ import type { JsonObject } from "../../core/object.ts";
 import type { Run } from "../../guard/run.ts";
 import type { ModelCaller } from "../../routing/router.ts";
 import { type Candidate, getsCallerKey, type NamedRoute } from "../destinations.ts";
-import { jsonBytes, LARGE_BYTES } from "../http/json-bytes.ts";
+import { jsonBytes } from "../http/json-bytes.ts";
 import { Attempt } from "./attempt.ts";
 import { callerSecret, type ModelRequest } from "./model-request.ts";
 import { UpstreamCall } from "./upstream.ts";
@@ -89,7 +89,7 @@ export class Attempts implements ModelCaller<Candidate, Attempt> {
 
   private async send(candidate: Candidate, body: JsonObject): Promise<Attempt> {
     const { format, path, query, headers } = this.request;
-    const json = Number(headers["content-length"]) > LARGE_BYTES ? await jsonBytes(body) : stringifyJson(body);
+    const json = await jsonBytes(body);
     if (this.isCancelled) throw cancelled();
     const attempt = new Attempt(candidate, new UpstreamCall(this.dispatcher, candidate.upstream));
     this.made.push(attempt);
