@@ -47,12 +47,14 @@ export class HeldText {
  * flows for as long as guarding changes nothing, and the rest waits to see which of the two is wanted.
  */
 export class HeldReasoning {
+  private readonly reply: ReplyGuard;
   private readonly text: HeldText;
   private written = "";
   private guarded = "";
   private differs = false;
 
   constructor(reply: ReplyGuard) {
+    this.reply = reply;
     this.text = new HeldText(reply, "text");
   }
 
@@ -74,6 +76,7 @@ export class HeldReasoning {
 
   async end(isSigned: boolean): Promise<string> {
     const rest = await this.text.end();
+    this.reply.hasSignedText ||= isSigned;
     return isSigned ? this.written : this.guarded + rest;
   }
 }

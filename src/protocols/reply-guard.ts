@@ -22,6 +22,8 @@ export class ReplyGuard {
   readonly answerFormat: TextFormat;
   /** For a provider that holds the history: what it must be told next turn about calls that were refused. */
   readonly owedResults: JsonObject[] = [];
+  /** The reply has signed text, which leaves as it was written and is not scanned when it comes back. */
+  hasSignedText = false;
   /** A format may repeat a text several times. It is scanned once, and every copy comes out alike. */
   private readonly results: Record<TextFormat, Map<string, ScanResult>> = { text: new Map(), json: new Map() };
   private heldLength = 0;
@@ -48,6 +50,7 @@ export class ReplyGuard {
   guard<T>(value: T, layout: Layout, onMask?: () => void): Promise<T> {
     return guardSlots(value, "reply", collectSlots(value, layout, [], []), async (slot) => {
       const result = await this.scan(slot.text, slot.isAnswer ? this.answerFormat : slot.format);
+      this.hasSignedText ||= slot.isSigned === true;
       if (slot.isSigned) return { text: slot.text, reason: result.reason };
       if (hasMasked(result)) onMask?.();
       return result;

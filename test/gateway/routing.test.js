@@ -263,6 +263,28 @@ describe("beyond the table", () => {
     expect(shortened(cloud.log[0].body)).toContain("About [EMAIL]");
   });
 
+  test.each([false, true])(
+    "a fallback's signed reasoning keeps its originals from the primary: %s",
+    async (streamed) => {
+      const mock = { primary: "cloud/m", fallback: ["local/m"] };
+      const { talk, local, cloud } = await openRoutes({ mock }, { settings: { local: { originals: true } } });
+      const secondAnswerer = async (signature) => {
+        const chat = talk({ format: "Messages", streamed });
+        cloud.respond = failing(503);
+        local.respond = saying({
+          text: "local",
+          blocks: [{ type: "thinking", thinking: `About ${EMAIL}`, signature }],
+        });
+        await chat.say(EMAIL);
+        cloud.respond = saying({ text: "cloud" });
+        return (await chat.say("Go on")).text;
+      };
+      const answerers = [await secondAnswerer(""), await secondAnswerer("s")];
+      expect(JSON.stringify(cloud.log)).not.toContain(EMAIL);
+      expect(answerers).toEqual(["cloud", "local"]);
+    },
+  );
+
   test("a route can forbid consent, and an unknown model is refused", async () => {
     const { talk, contacted } = await openRoutes(routes);
     await expect(talk({ model: "locked", headers: CONSENT }).say("hi")).rejects.toThrow(/allows no consent/);

@@ -18,6 +18,7 @@ import { type Admission, admit } from "./admission.ts";
 import type { Attempt } from "./attempt.ts";
 import { Attempts } from "./attempts.ts";
 import { saveHistory } from "./held-history.ts";
+import { Marks } from "./marks.ts";
 import type { ModelRequest } from "./model-request.ts";
 import { ExchangeReport } from "./report.ts";
 import { costOf, countsUsage } from "./spend.ts";
@@ -115,7 +116,8 @@ export class Exchange {
     const attempt = await new Router(admission.plan, this.attempts, network.health).answer();
 
     const guard = openReply(format, run, admission.conversation, report);
-    const delivered = admission.marks || this.holdsHistory ? new ReplySummary() : undefined;
+    const delivered =
+      admission.marks || this.sawOriginals(attempt) || this.holdsHistory ? new ReplySummary() : undefined;
     this.answering = { admission, attempt, guard, delivered };
     const headers = this.headersFor(attempt);
     if (body.stream === true) {
@@ -158,6 +160,10 @@ export class Exchange {
     }
   }
 
+  private sawOriginals({ candidate }: Attempt): boolean {
+    return candidate.upstream.originals && this.report.findings.input.size > 0;
+  }
+
   private get holdsHistory(): boolean {
     const { format, body } = this.request;
     return format.canHideHistory === true && format.dialogue !== undefined && body.store !== false;
@@ -197,7 +203,10 @@ export class Exchange {
   }
 
   private async remember({ admission, attempt, guard }: Answering, delivered: ReplySummary): Promise<void> {
-    const { conversation, marks, plan } = admission;
+    const { conversation, plan } = admission;
+    // Unless its conversation is marked, signed text that quotes originals would go on to a Frontier model.
+    const mayQuote = guard.hasSignedText && this.sawOriginals(attempt);
+    const marks = mayQuote ? new Marks(this.request.caller, this.report.runId) : admission.marks;
     await marks?.markReply(conversation.steps, delivered);
     if (!this.holdsHistory || delivered.id === undefined) return;
     await saveHistory(this.request, delivered.id, {
