@@ -13,6 +13,7 @@ import { isLoopback } from "./http/origin.ts";
 import { type Operations, readiness } from "./operations.ts";
 import { Refusals } from "./refusals.ts";
 import type { ExchangeReport } from "./relay/report.ts";
+import { Reservations } from "./relay/reservations.ts";
 
 export interface GatewayOptions {
   /** Its policy names the upstreams, routes and keys. */
@@ -51,6 +52,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     dispatcher,
     onExchange,
     health: new Health(),
+    reservations: new Reservations(),
     decisions: new DecisionApi(),
     operations,
     refusals: new Refusals(operations),

@@ -7,6 +7,10 @@ export interface Usage {
   outputTokens: number;
 }
 
+const CHARACTERS_PER_TOKEN = 4;
+
+export const tokensIn = (characters: number): number => Math.ceil(characters / CHARACTERS_PER_TOKEN);
+
 export interface Answer {
   text: string;
   /** In a stream that has not been guarded, their arguments may be incomplete. */
@@ -36,6 +40,18 @@ export class ReplySummary {
 
   get isEmpty(): boolean {
     return [...this.answers.values()].every(({ text, calls }) => text === "" && calls.length === 0);
+  }
+
+  /** For a reply that was cut off or reports no usage, which would otherwise be free. */
+  estimateUsage(requestLength: number): Usage {
+    const { usage } = this;
+    let written = 0;
+    for (const { text } of this.answers.values()) written += text.length;
+    return {
+      inputTokens: usage?.inputTokens || tokensIn(requestLength),
+      cachedInputTokens: usage?.cachedInputTokens ?? 0,
+      outputTokens: Math.max(usage?.outputTokens ?? 0, tokensIn(written)),
+    };
   }
 
   /** Providers give counts in several events, and each is a total so far. */

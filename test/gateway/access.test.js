@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { request as httpRequest } from "node:http";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { createKey } from "../../src/gateway/callers.ts";
 import { policyOfKey, resolvePolicy } from "../../src/policy/resolve.ts";
 import { parsePolicy } from "../../src/policy/yaml.ts";
@@ -49,6 +49,39 @@ test("each key has its own policy on top of the main one, and its own placeholde
   expect((await talk({ apiKey: ann.key }).say(EMAIL)).text).toMatch(/^\[EMAIL_\w+\] help@example.org$/);
   expect((await talk({ apiKey: bob.key }).say(`falcon ${EMAIL}`)).text).toBe("omar@example.org help@example.org");
   expect(placeholderIn(model.log[0].json)).not.toBe(placeholderIn(model.log[1].json));
+});
+
+describe("parallel requests of one key", () => {
+  /** Ten at once. The model answers none until each has reached it or been refused. */
+  async function burst(policy) {
+    const { model, talk } = await openGateway({
+      keys: keysWith(),
+      prices: { mock: { input: 0, output: 10_000 } },
+      ...policy,
+    });
+    const ask = ({ key }) => talk({ apiKey: key, max_tokens: 100 }).say("hi");
+    const [held, refusals] = [[], []];
+    model.respond = (...exchange) => held.push(exchange);
+    const asked = Array.from({ length: 10 }, () => ask(ann).catch((error) => refusals.push(error)));
+    await vi.waitUntil(() => held.length + refusals.length === 10, 30_000);
+    model.respond = saying({ text: "Fine" });
+    const another = await ask(bob).catch((error) => error);
+    for (const exchange of held) model.respond(...exchange);
+    await Promise.all(asked);
+    return { admitted: held.length, refusals, another, ask };
+  }
+
+  test.each([{ maxTokens: 350 }, { maxCostCents: 2.5 }])("cannot overshoot %j together", async (budget) => {
+    const { admitted, refusals, another, ask } = await burst({ budgets: { key: budget } });
+    expect([admitted, another.text]).toEqual([3, "Fine"]);
+    expect([refusals[0].status, refusals[0].headers.get("retry-after")]).toEqual([429, "1"]);
+    expect((await ask(ann)).text).toBe("Fine");
+  });
+
+  test.each([{ budgets: { key: { maxTokens: 5000 } } }, { budgets: { key: { maxTokens: 350 } }, mode: "shadow" }])(
+    "all pass under %j",
+    async (policy) => expect((await burst(policy)).admitted).toBe(10),
+  );
 });
 
 test("a key's budget changes only what it names", () => {

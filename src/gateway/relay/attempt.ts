@@ -9,7 +9,6 @@ import type { UpstreamCall, UpstreamRequest } from "./upstream.ts";
 import { isOutageStatus, UpstreamRefusal } from "./upstream-errors.ts";
 
 const OUTAGE_ERROR = /overloaded|server_error|api_error|rate_limit|timeout|unavailable/i;
-const CHARACTERS_PER_TOKEN = 4;
 /** A race reads no further ahead than this in search of an answer's first words. */
 const MAX_EVENTS_AHEAD = 10_000;
 
@@ -68,20 +67,13 @@ export class Attempt {
     }
   }
 
-  /** As the provider reported it. A reply that was cut off is estimated, or leaving early would be free. */
+  /** As the provider reported it, or else estimated. */
   get usage(): Usage | undefined {
-    const { usage, answers, ended } = this.summary;
+    const { usage, ended } = this.summary;
     if (usage !== undefined && (ended || this.body !== undefined)) return usage;
     const { status, wasCancelled } = this.call;
     const mayBeBilled = status === 0 ? wasCancelled : status < 300 && !(this.error instanceof UpstreamRefusal);
-    if (!mayBeBilled) return usage;
-    let written = 0;
-    for (const { text } of answers.values()) written += text.length;
-    return {
-      inputTokens: usage?.inputTokens || Math.ceil(this.requestLength / CHARACTERS_PER_TOKEN),
-      cachedInputTokens: usage?.cachedInputTokens ?? 0,
-      outputTokens: Math.max(usage?.outputTokens ?? 0, Math.ceil(written / CHARACTERS_PER_TOKEN)),
-    };
+    return mayBeBilled ? this.summary.estimateUsage(this.requestLength) : usage;
   }
 
   private async readAhead(): Promise<void> {

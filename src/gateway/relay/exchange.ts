@@ -21,7 +21,8 @@ import { saveHistory } from "./held-history.ts";
 import { Marks } from "./marks.ts";
 import type { ModelRequest } from "./model-request.ts";
 import { ExchangeReport } from "./report.ts";
-import { costOf, countsUsage } from "./spend.ts";
+import type { Reservations } from "./reservations.ts";
+import { costOf, countsUsage, limitsUsage } from "./spend.ts";
 import { cancelled, UpstreamRefusal } from "./upstream-errors.ts";
 
 /** Enough to see a loop in, without keeping a long task's every result. */
@@ -34,6 +35,7 @@ export interface Network {
   readonly destinations: Destinations;
   readonly dispatcher: Dispatcher;
   readonly health: Health;
+  readonly reservations: Reservations;
 }
 
 /** The model that answered, and what became of its reply. */
@@ -54,6 +56,7 @@ export class Exchange {
   private readonly account: Account | undefined;
   private attempts: Attempts | undefined;
   private answering: Answering | undefined;
+  private releaseBudget: (() => void) | undefined;
   private isCancelled = false;
   private isSettled = false;
 
@@ -108,8 +111,10 @@ export class Exchange {
 
   private async relay(): Promise<Reply> {
     const { request, network, run, report } = this;
-    const { format, body } = request;
+    const { caller, format, body } = request;
     const admission = await admit(request, run, network.destinations, report);
+    if (limitsUsage(caller.guard.policy.budgets.key))
+      this.releaseBudget = await network.reservations.reserve(request, admission.plan);
     await afterPendingReads();
     if (this.isCancelled) throw cancelled();
     this.attempts = new Attempts(request, network.dispatcher, admission.route, admission.views, run);
@@ -198,7 +203,11 @@ export class Exchange {
       spent.costCents += costCents;
       this.report.noteAttempt(attempt, usage, costCents);
     }
-    if (spent.tokens > 0 && countsUsage(caller.guard.policy)) await this.run.spend(spent);
+    try {
+      if (spent.tokens > 0 && countsUsage(caller.guard.policy)) await this.run.spend(spent);
+    } finally {
+      this.releaseBudget?.();
+    }
     if (this.answering?.delivered) await this.remember(this.answering, this.answering.delivered);
   }
 
