@@ -1,5 +1,5 @@
 import OpenAI from "openai";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { guardedFetch } from "../../src/adapters/fetch/index.ts";
 import { failing } from "../gateway/support/replies.js";
 import { guardWith } from "../support/guard.js";
@@ -51,4 +51,27 @@ test("content that the policy calls confidential goes only to a Confidential mod
   await expect(ask()).rejects.toThrow(/only a Confidential model/);
   await ask({ tier: "confidential", onReport: (report) => reports.push([...report.findings.input]) });
   expect([model.log.length, reports]).toEqual([1, [[["EMAIL", 1]]]]);
+});
+
+test("a tool that was loaded in an earlier response can still be called", async () => {
+  const model = await modelSaying({ text: "Loaded" }, calling("find_note", {}));
+  const { responses } = clientOf(model);
+  const tools = [{ type: "function", name: "find_note" }];
+  const first = await responses.create({ model: "mock", input: [{ type: "additional_tools", tools }] });
+  const second = await responses.create({ model: "mock", input: "Find it", previous_response_id: first.id });
+  expect(second.output).toMatchObject([{ type: "function_call", name: "find_note" }]);
+});
+
+test.each([
+  ["reports no usage", (stream) => stream.finalChatCompletion()],
+  ["is abandoned", (stream) => new Promise((left) => stream.on("content", () => stream.abort()).on("abort", left))],
+])("a stream that %s still counts toward the budget", async (_, read) => {
+  const model = await modelSaying({ text: "One two three" });
+  const reports = [];
+  const onReport = (report) => reports.push(report);
+  const { completions } = clientOf(model, { budgets: { key: { maxTokens: 50 } } }, { onReport }).chat;
+  const request = { model: "mock", messages: [{ role: "user", content: "word ".repeat(50) }] };
+  await read(completions.stream(request));
+  await vi.waitUntil(() => reports.length === 1, 30_000);
+  await expect(completions.create(request)).rejects.toThrow(/50 tokens/);
 });

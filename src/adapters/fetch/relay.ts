@@ -3,10 +3,10 @@ import { stringifyJson } from "../../core/json.ts";
 import type { JsonObject } from "../../core/object.ts";
 import type { Guard } from "../../guard/guard.ts";
 import type { SavedRun } from "../../guard/run.ts";
-import { type HistoryCall, historyCall } from "../../protocols/conversation.ts";
 import { EventReader, writeEnding, writeEvent } from "../../protocols/events.ts";
 import { upstreamFailure } from "../../protocols/failure.ts";
 import type { Dialogue, WireFormat } from "../../protocols/format.ts";
+import { type HeldCalls, heldCallsAfter } from "../../protocols/held-calls.ts";
 import { type Refusal, STATUSES } from "../../protocols/providers.ts";
 import { inputItems } from "../../protocols/responses/index.ts";
 import { ReplySummary } from "../../protocols/summary.ts";
@@ -15,13 +15,9 @@ import { reasonOf } from "../received.ts";
 import { type AdapterOptions, Turn } from "../turn.ts";
 
 const MAX_HISTORIES = 1000;
-const CALLS_HELD = 32;
 
-/** What the next request will not carry, if it names this response in place of its history. */
-interface History {
+interface History extends HeldCalls {
   readonly vault: SavedRun | undefined;
-  readonly calls: readonly HistoryCall[];
-  readonly owedResults: readonly JsonObject[];
 }
 
 export function refusalOf(error: unknown): Refusal {
@@ -57,7 +53,9 @@ export class Relay {
     const { runId = header("run"), agentId = header("agent") } = this.options;
     for (const name of ["run", "agent"]) request.headers.delete(`x-sallyport-${name}`);
     const options = { ...this.options, runId, agentId };
-    const turn = new Turn(this.guard, options, format.read(body, history?.calls), format.answerFormat(body));
+    const conversation = format.read(body, history?.calls);
+    conversation.tools.unshift(...(history?.tools ?? []));
+    const turn = new Turn(this.guard, options, conversation, format.answerFormat(body));
     return turn.attempt(async () => {
       turn.assertHistory(previous && !history ? 'a "previous_response_id" from elsewhere or long ago' : undefined);
       const guarded = await turn.admit(history?.vault);
@@ -86,7 +84,8 @@ export class Relay {
     assertShallow(reply);
     const guarded = await format.guardReply(turn.reply, reply);
     format.summarize(guarded, summary);
-    await this.settle(turn, format, summary);
+    this.remember(turn, format, summary);
+    await turn.close(tokensUsed(turn, summary, true));
     return new Response(stringifyJson(guarded), init);
   }
 
@@ -110,26 +109,28 @@ export class Relay {
         reader.end();
         write(await stream.end());
       }
-      await this.settle(turn, format, summary);
+      this.remember(turn, format, summary);
       text += writeEnding(dialogue);
     } catch (error) {
       if ((error as Error).name === "AbortError") throw error;
       // Clients throw on an error event. Merely ending the stream would pass for a complete reply.
       write([dialogue.errorEvent(format.provider.errorBody(refusalOf(error)))]);
     } finally {
-      await turn.close();
+      await turn.close(tokensUsed(turn, summary, summary.ended));
     }
     yield Buffer.from(text);
   }
 
-  private async settle(turn: Turn, format: WireFormat, summary: ReplySummary): Promise<void> {
-    const { conversation, owedResults } = turn.reply;
-    const { id, usage } = summary;
-    if (format.canHideHistory && conversation.request.store !== false && id !== undefined) {
-      const calls = [...conversation.recentCalls, ...summary.answer().calls.map(historyCall)].slice(-CALLS_HELD);
-      if (this.histories.size >= MAX_HISTORIES) this.histories.delete(this.histories.keys().next().value);
-      this.histories.set(id, { vault: this.options.run ? undefined : turn.run.exportVault(), calls, owedResults });
-    }
-    await turn.close(usage && usage.inputTokens + usage.outputTokens);
+  private remember({ run, reply }: Turn, format: WireFormat, summary: ReplySummary): void {
+    if (!format.canHideHistory || reply.conversation.request.store === false || summary.id === undefined) return;
+    if (this.histories.size >= MAX_HISTORIES) this.histories.delete(this.histories.keys().next().value);
+    const vault = this.options.run ? undefined : run.exportVault();
+    this.histories.set(summary.id, { vault, ...heldCallsAfter(reply, summary) });
   }
+}
+
+function tokensUsed({ reply }: Turn, summary: ReplySummary, isComplete: boolean): number {
+  const usage =
+    (isComplete && summary.usage) || summary.estimateUsage(stringifyJson(reply.conversation.request).length);
+  return usage.inputTokens + usage.outputTokens;
 }

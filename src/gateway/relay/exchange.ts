@@ -1,9 +1,9 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import type { Dispatcher } from "undici";
 import type { Run } from "../../guard/run.ts";
-import { historyCall } from "../../protocols/conversation.ts";
 import { writeEnding, writeEvent } from "../../protocols/events.ts";
 import { type Dialogue, guardEvents, openReply } from "../../protocols/format.ts";
+import { heldCallsAfter } from "../../protocols/held-calls.ts";
 import type { ReplyGuard } from "../../protocols/reply-guard.ts";
 import { ReplySummary } from "../../protocols/summary.ts";
 import { objectsIn } from "../../protocols/values.ts";
@@ -24,9 +24,6 @@ import { ExchangeReport } from "./report.ts";
 import type { Reservations } from "./reservations.ts";
 import { costOf, countsUsage, limitsUsage } from "./spend.ts";
 import { cancelled, UpstreamRefusal } from "./upstream-errors.ts";
-
-/** Enough to see a loop in, without keeping a long task's every result. */
-const CALLS_HELD = 32;
 
 /** Writes that leave together wake their reader once, which under load saves more than the wait costs. */
 const afterPendingReads = () => new Promise(setImmediate);
@@ -223,9 +220,7 @@ export class Exchange {
       confidential: plan.confidential,
       confidentialFinding: this.report.confidentialFinding,
       vault: this.run.exportVault(),
-      calls: [...conversation.recentCalls, ...delivered.answer().calls.map(historyCall)].slice(-CALLS_HELD),
-      tools: conversation.tools.filter(({ isLoaded }) => isLoaded),
-      owedResults: guard.owedResults,
+      ...heldCallsAfter(guard, delivered),
     });
   }
 

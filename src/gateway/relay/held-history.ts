@@ -1,25 +1,19 @@
 import { createHash } from "node:crypto";
 import { parseJson, stringifyJson } from "../../core/json.ts";
-import type { JsonObject } from "../../core/object.ts";
 import { seal, unseal } from "../../core/seal.ts";
 import { RecordKey } from "../../core/store.ts";
 import type { SavedRun } from "../../guard/run.ts";
-import type { DeclaredTool, HistoryCall } from "../../protocols/conversation.ts";
+import type { HeldCalls } from "../../protocols/held-calls.ts";
 import { HttpError } from "../http-error.ts";
 import { callerSecret, type ModelRequest } from "./model-request.ts";
 
 /** What the guard needs of a history that the provider holds, and that the next request will not carry. */
-export interface HeldHistory {
+export interface HeldHistory extends HeldCalls {
   /** The only upstream that knows the response's id. */
   readonly upstream: string;
   readonly confidential: boolean;
   readonly confidentialFinding: string | undefined;
   readonly vault: SavedRun;
-  readonly calls: readonly HistoryCall[];
-  /** Those that were loaded in the course of the conversation. */
-  readonly tools: readonly DeclaredTool[];
-  /** Results for the calls that were refused. The provider takes no next turn without them. */
-  readonly owedResults: readonly JsonObject[];
 }
 
 /** Both the name and the key depend on the caller and the response, so the store alone reveals nothing. */
