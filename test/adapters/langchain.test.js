@@ -27,6 +27,17 @@ test("the system prompt and the tools are masked, and the application's messages
   expect(model.sent()).not.toContain(EMAIL);
 });
 
+test("a speaker's name, and the text in a call's options, are masked", async () => {
+  const model = await modelSaying({ text: "Fine" });
+  const prediction = { type: "content", content: `Dear ${EMAIL}` };
+  const message = new HumanMessage({ content: "Hello", name: EMAIL });
+  await guardChatModel(guardWith(), chat(model)).invoke([message], { prediction });
+  expect(model.log[0].json).toMatchObject({
+    messages: [{ name: expect.stringMatching(/^EMAIL_\w+$/) }],
+    prediction: { type: "content", content: expect.stringMatching(/^Dear \[EMAIL_/) },
+  });
+});
+
 test("without a checkpointer, a call that asks is refused", async () => {
   const run = vi.fn();
   const agent = agentOf(await modelSaying(lookUp, greet), { tools: { ask: ["find_user"] } }, { tools: [finder(run)] });

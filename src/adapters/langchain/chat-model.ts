@@ -97,9 +97,13 @@ export class GuardedChatModel extends BaseChatModel {
 
   #open(messages: BaseMessage[], callOptions: CallOptions): Turn {
     const { guard, options, settings } = this.#guarding;
-    const { tools = this.#guarding.tools ?? [], response_format } = { ...settings, ...callOptions } as JsonObject;
+    const {
+      tools = this.#guarding.tools ?? [],
+      response_format,
+      prediction,
+    } = { ...settings, ...callOptions } as JsonObject;
     const definitions = (tools as BindToolsInput[]).map((tool) => convertToOpenAITool(tool) as unknown as JsonObject);
-    return new Turn(guard, options, readMessages(messages, definitions), response_format ? "json" : "text");
+    return new Turn(guard, options, readMessages(messages, definitions, prediction), response_format ? "json" : "text");
   }
 
   async #admit(turn: Turn, given: BaseMessage[], callOptions: CallOptions) {
@@ -109,6 +113,7 @@ export class GuardedChatModel extends BaseChatModel {
     turn.assertHistory(rest.previous_response_id ? "previous_response_id" : undefined);
     const guarded = await turn.admit();
     turn.plan({ id: model.getName(), tier: options.tier });
+    if (rest.prediction !== undefined) rest.prediction = guarded.prediction;
     // A tool in which nothing was masked goes as it came, with what only its own class knows.
     const [before, after] = [objectsIn(request.tools), objectsIn(guarded.tools)];
     const tools = ((passed ?? bound) as BindToolsInput[] | undefined)?.map((tool, index) =>

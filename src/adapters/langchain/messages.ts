@@ -1,6 +1,7 @@
 import type { BaseMessage } from "@langchain/core/messages";
 import { stringifyJson } from "../../core/json.ts";
 import type { JsonObject } from "../../core/object.ts";
+import { speakerName } from "../../protocols/chat-completions/request.ts";
 import { Conversation, roleOf, textOf } from "../../protocols/conversation.ts";
 import { attached, choosing, schema, signed } from "../../protocols/layouts.ts";
 import { fileData, inlineFile, mediaUrl, unscanned } from "../../protocols/media.ts";
@@ -13,7 +14,7 @@ const IDS = opaqueFields(`type id index name tool_use_id call_id cache_control m
   detail signature thoughtSignature encrypted_content extras`);
 
 /** LangChain's own blocks, and those of the providers, which it passes on as they are. */
-export const BLOCK: Layout = choosing((block) => {
+const BLOCK: Layout = choosing((block) => {
   const { type, signature, mimeType = block.mime_type ?? block.media_type } = block;
   if (type === "redacted_thinking") return opaque;
   if (signature) return signed(IDS);
@@ -41,6 +42,7 @@ const CALL: Fields = { ...IDS, args: json, function: { name: opaque, arguments: 
 const KWARGS = ["tool_calls", "function_call", "reasoning_content", "refusal"];
 
 const MESSAGE: Fields = {
+  name: speakerName,
   content: BLOCK,
   tool_calls: CALL,
   invalid_tool_calls: CALL,
@@ -50,17 +52,23 @@ const MESSAGE: Fields = {
 const TOOL: Fields = { type: opaque, function: { name: opaque, parameters: schema } };
 
 function fieldsOf(message: BaseMessage): JsonObject {
-  const { content, tool_calls, invalid_tool_calls, additional_kwargs } = message as BaseMessage & JsonObject;
+  const { type, content, tool_calls, invalid_tool_calls, additional_kwargs } = message as BaseMessage & JsonObject;
   const kwargs = Object.fromEntries(Object.entries(additional_kwargs).filter(([key]) => KWARGS.includes(key)));
-  return { content, tool_calls, invalid_tool_calls, kwargs };
+  // The name of a result is that of its tool, and must match.
+  const name = type === "tool" || type === "function" ? undefined : message.name;
+  return { name, content, tool_calls, invalid_tool_calls, kwargs };
 }
 
-/** `tools` are in the Chat Completions format. */
-export function readMessages(given: readonly BaseMessage[], tools: readonly JsonObject[]): Conversation {
+/** `tools` and `prediction` are in the Chat Completions format. */
+export function readMessages(
+  given: readonly BaseMessage[],
+  tools: readonly JsonObject[],
+  prediction: unknown,
+): Conversation {
   const messages = given.map(fieldsOf);
-  assertShallow([messages, tools]);
-  const conversation = new Conversation({ messages, tools });
-  conversation.addDefinitions({ tools: choosing((tool) => (tool.function ? TOOL : opaque)) });
+  assertShallow([messages, tools, prediction]);
+  const conversation = new Conversation({ messages, tools, prediction });
+  conversation.addDefinitions({ tools: choosing((tool) => (tool.function ? TOOL : opaque)), prediction: BLOCK });
   for (const tool of tools) {
     const { name = tool.name ?? tool.type, parameters = tool.input_schema } = asObject(tool.function);
     conversation.declare(name, parameters);

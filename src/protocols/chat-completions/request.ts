@@ -7,7 +7,7 @@ import { asObject, listOfObjects, objectsIn } from "../values.ts";
 import { callsOf, SIGNATURES } from "./calls.ts";
 
 /** A participant's name may hold no brackets. Restoring does not need them. */
-const name: Layout = (value, path, slots) => {
+export const speakerName: Layout = (value, path, slots) => {
   if (typeof value === "string")
     slots.push({ path, text: value, format: "text", write: (text) => text.replace(/[[\]]/g, "") });
 };
@@ -30,7 +30,7 @@ const FUNCTION_CALL: Fields = { name: opaque, arguments: json };
 
 const MESSAGE: Fields = {
   ...opaqueFields("role tool_call_id"),
-  name,
+  name: speakerName,
   content: PART,
   tool_calls: { id: opaque, type: opaque, function: FUNCTION_CALL, custom: { name: opaque }, ...SIGNATURES },
   function_call: FUNCTION_CALL,
