@@ -32,7 +32,7 @@ export async function hook(hostName: string, flags: OneWayFlags): Promise<number
     payload = parseObject(readInput());
     if (payload === undefined) throw new SallyportError("BAD_INPUT", "The hook's input is not a JSON object in UTF-8.");
     event = host.read(payload);
-    if (event !== undefined) verdict = await Promise.race([judge(event, flags), deadline()]);
+    if (event !== undefined) verdict = await Promise.race([judge(host, event, flags), deadline()]);
   } catch (error) {
     verdict = failure(event, error, error instanceof CommandError ? error.message : undefined);
   }
@@ -43,9 +43,9 @@ export async function hook(hostName: string, flags: OneWayFlags): Promise<number
   return isUnreadable ? FAILED : DONE;
 }
 
-async function judge(event: HookEvent, flags: OneWayFlags): Promise<Verdict> {
-  const { SALLYPORT_GATEWAY, ANTHROPIC_BASE_URL } = process.env;
-  const behindGateway = Boolean(SALLYPORT_GATEWAY) && SALLYPORT_GATEWAY === ANTHROPIC_BASE_URL;
+async function judge(host: Host, event: HookEvent, flags: OneWayFlags): Promise<Verdict> {
+  const gateway = process.env.SALLYPORT_GATEWAY;
+  const behindGateway = gateway ? host.usesGateway(gateway, process.env) : false;
   const { guard, files, close } = await openHookGuard(flags);
   return judgeEvent({ guard, files, behindGateway }, event).finally(close);
 }

@@ -13,7 +13,8 @@ export interface OneWayFlags extends PolicyFlags {
 export async function loadOneWayPolicy({ policy: source = defaultSource(), ...flags }: OneWayFlags): Promise<Policy> {
   const policy = await loadPolicy({ policy: source, shadow: flags.shadow });
   if (flags.personalData || (await asksForPersonalData(source))) return policy;
-  return { ...policy, scanners: { ...policy.scanners, pii: { enabled: false } } };
+  // Tiers and keys are the gateway's, and may name types that are no longer found.
+  return { ...policy, tiers: {}, keys: {}, scanners: { ...policy.scanners, pii: { enabled: false } } };
 }
 
 async function asksForPersonalData(source: string): Promise<boolean> {

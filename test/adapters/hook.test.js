@@ -157,6 +157,29 @@ test("Cursor: always answers, judges each call once, and never lets a placeholde
   expect((await answer("preToolUse", writing(space, ".env", `A=${masked}`))).permission).toBe("deny");
 });
 
+test.each([
+  ["claude-code", {}, false],
+  ["codex", {}, false],
+  ["claude-code", { CLAUDE_CODE_USE_BEDROCK: "1" }, true],
+  ["codex", { OPENAI_BASE_URL: "" }, true],
+  ["cursor", {}, true],
+])("%s under launch, with %j, masks only if its model is not behind the gateway", async (host, changes, masks) => {
+  const url = "http://127.0.0.1:8787";
+  const env = { SALLYPORT_GATEWAY: url, ANTHROPIC_BASE_URL: url, OPENAI_BASE_URL: `${url}/v1`, ...changes };
+  const result = { tool_name: "MCP:read", tool_input: {}, tool_response: `A=${KEY}`, tool_output: `A=${KEY}` };
+  const { answer } = await hookOf(workspace(), host, { env })(
+    host === "cursor" ? "postToolUse" : "PostToolUse",
+    result,
+  );
+  expect(placeholderIn(answer) !== undefined).toBe(masks);
+});
+
+test("a policy that keeps personal data to Confidential models also serves a hook", async () => {
+  const space = workspace({ "policy.yaml": "tiers: { confidentialTypes: [EMAIL] }" });
+  const hook = hookOf(space, "claude-code", { flags: ["--policy", "policy.yaml"] });
+  expect(await hook("PreToolUse", bash("ls"))).toMatchObject({ status: 0, stdout: "" });
+});
+
 describe.each(["claude-code", "codex", "cursor"])("%s denies when it cannot decide", (host) => {
   const event = host === "cursor" ? ["beforeShellExecution", { command: "ls" }] : ["PreToolUse", bash("ls")];
 

@@ -49,6 +49,9 @@ function mayQuoteCommand({ tool_input, permission_mode: mode }: JsonObject): boo
   return isUnattended && mode !== "bypassPermissions" && "command" in asObject(tool_input);
 }
 
+/** With one of these, Claude Code calls that cloud and ignores the base URL. */
+const CLOUD_SWITCHES = ["CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY"];
+
 export const CLAUDE_CODE: Host = {
   read(payload) {
     // Cursor runs Claude Code's hooks too, in its own format. It has a hook of its own.
@@ -68,6 +71,8 @@ export const CLAUDE_CODE: Host = {
     const answer = writeAnswer(payload, verdict, { updatedToolOutput: rewritten, additionalContext: advice });
     return action === "deny" ? { ...answer, decision: "block", reason } : answer;
   },
+  usesGateway: (url, env) => env.ANTHROPIC_BASE_URL === url && !CLOUD_SWITCHES.some((name) => env[name]),
+
   settings: {
     projectFile: ".claude/settings.local.json",
     userFile: (home, env) => join(env.CLAUDE_CONFIG_DIR || join(home, ".claude"), "settings.json"),

@@ -39,6 +39,8 @@ export const CODEX: Host = {
       reason: typeof rewritten === "string" ? rewritten : stringifyJson(rewritten),
     };
   },
+  usesGateway: (url, env) => env.OPENAI_BASE_URL === `${url}/v1`,
+
   settings: {
     projectFile: ".codex/hooks.json",
     userFile: (home, env) => join(env.CODEX_HOME || join(home, ".codex"), "hooks.json"),

@@ -62,6 +62,8 @@ export const CURSOR: Host = {
     }
     return action === "pass" ? {} : { permission: action, user_message: reason, agent_message: reason };
   },
+  usesGateway: () => false,
+
   settings: {
     projectFile: ".cursor/hooks.json",
     userFile: (home) => join(home, ".cursor", "hooks.json"),

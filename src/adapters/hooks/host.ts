@@ -46,6 +46,8 @@ export interface Host {
   read(payload: JsonObject): HookEvent | undefined;
   /** What to print. `undefined` prints nothing. */
   answer(payload: JsonObject, verdict: Verdict): JsonObject | undefined;
+  /** Whether, in this environment, it calls its model through the gateway at that address. */
+  usesGateway(url: string, env: NodeJS.ProcessEnv): boolean;
   readonly settings: HostSettings;
 }
 
