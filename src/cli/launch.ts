@@ -28,7 +28,9 @@ export async function launch([program, ...words]: string[], flags: LaunchFlags):
   try {
     const url = await addressOf(gateway);
     if (url === undefined) return FAILED;
-    const env = { ...process.env, ANTHROPIC_BASE_URL: url, OPENAI_BASE_URL: `${url}/v1`, SALLYPORT_GATEWAY: url };
+    // With the admin token, the agent could approve its own calls. Its hook needs the other settings.
+    const { SALLYPORT_ADMIN_TOKEN: _token, SALLYPORT_WEBHOOK: _webhook, ...inherited } = process.env;
+    const env = { ...inherited, ANTHROPIC_BASE_URL: url, OPENAI_BASE_URL: `${url}/v1`, SALLYPORT_GATEWAY: url };
     const agent = spawn(program!, [...settingsFor(name, url, flags), ...words], { env, stdio: "inherit" });
     // The terminal sends Ctrl-C to the agent itself.
     process.on("SIGINT", () => {});

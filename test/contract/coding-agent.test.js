@@ -97,3 +97,19 @@ test("launch runs an agent behind a gateway, and ends with it", async () => {
   expect([code, model.log.length, model.sent().includes(KEY)]).toEqual([5, 1, false]);
   await expect(fetch(stdout.trim())).rejects.toThrow();
 });
+
+test.each([
+  ["an agent", ["launch", "--upstream", "http://127.0.0.1:1/v1"], ["AUDIT", "GATEWAY", "HOME", "KEY", "STORE"]],
+  ["an MCP server", ["mcp"], ["HOME"]],
+])("%s gets neither the admin token nor a setting that it does not need", (_, command, kept) => {
+  const env = {
+    SALLYPORT_ADMIN_TOKEN: "a".repeat(32),
+    SALLYPORT_KEY: "k".repeat(32),
+    SALLYPORT_STORE: "memory",
+    SALLYPORT_AUDIT: "off",
+    SALLYPORT_WEBHOOK: "http://127.0.0.1:1/hook",
+  };
+  const program = 'console.error(Object.keys(process.env).join("\\n"))';
+  const { stderr } = workspace().run([...command, "--", process.execPath, "-e", program], { env });
+  expect(stderr.match(/(?<=^SALLYPORT_)\w+/gm).sort()).toEqual(kept);
+});

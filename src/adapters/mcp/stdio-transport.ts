@@ -7,6 +7,8 @@ import type { ServerTransport } from "./transport.ts";
 
 const GRACE_MS = 2000;
 const LAST_ANSWERS_MS = 30_000;
+/** The addresses may hold passwords. */
+const OWN_SECRETS = /^SALLYPORT_(?:KEY|ADMIN_TOKEN|STORE|AUDIT|WEBHOOK)$/i;
 
 export function exitStatus(code: number | null, signal: NodeJS.Signals | null): number {
   return code ?? 128 + constants.signals[signal!];
@@ -14,8 +16,8 @@ export function exitStatus(code: number | null, signal: NodeJS.Signals | null): 
 
 /** Starts a server as a child process. Rejects if it cannot be started. */
 export async function stdioTransport(words: readonly string[], log: (line: string) => void): Promise<ServerTransport> {
-  // With the key, a server could test guesses against placeholders.
-  const env = { ...process.env, SALLYPORT_KEY: undefined };
+  // With the key, a server could test guesses against placeholders, and with the token approve its own calls.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SECRETS.test(name)));
   const child = spawn(words[0]!, words.slice(1), { env, stdio: ["pipe", "pipe", "inherit"] });
   await once(child, "spawn");
   const exited = once(child, "exit") as Promise<[number | null, NodeJS.Signals | null]>;
