@@ -23,19 +23,14 @@ export async function check(files: string[], flags: PolicyFlags): Promise<number
 async function checkLine(guard: Guard, line: JsonObject): Promise<JsonObject> {
   const { id, tool, input, schema, result, costCents, latencyMs } = line;
   if (typeof tool !== "string" || tool === "") throw new CommandError('it needs "tool", a name');
-  // A call with no arguments would pass, and look as if these had been judged.
-  if (input === undefined && Object.keys(line).some((key) => /input|^arg|^param|^command/i.test(key)))
-    throw new CommandError('its arguments must be under "input"');
+  if (input === undefined && Object.keys(line).some((key) => /^command/i.test(key)))
+    throw new CommandError('its "command" must be under "input"');
   const runId = nameIn(line, "runId");
   const toolVersion = nameIn(line, "toolVersion");
+  const estimatedCostCents = line.estimatedCostCents ?? undefined;
   const run = guard.run({ runId, agentId: nameIn(line, "agentId") });
   run.declareTools([{ name: tool, schema: schema as object | undefined }]);
-  const decision = await run.inspect({
-    tool,
-    input,
-    toolVersion,
-    estimatedCostCents: line.estimatedCostCents ?? undefined,
-  } as ToolCall);
+  const decision = await run.inspect({ ...line, toolVersion, estimatedCostCents } as ToolCall);
   if ((result ?? costCents ?? latencyMs) !== undefined) await run.record(decision, line);
   if (runId === undefined) await run.end();
   return { id, action: decision.action, violation: decision.violation, wouldBe: decision.wouldBe };

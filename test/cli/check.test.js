@@ -31,8 +31,12 @@ test("lines share a run only if they name it, and may bring a result", () => {
 });
 
 test("arguments under another name are not taken for none", () => {
-  const { status, stderr } = check([wipe, { tool: "bash", arguments: wipe.input }]);
-  expect([status, stderr]).toEqual([2, expect.stringContaining('line 3: its arguments must be under "input"')]);
+  const { stderr, answers } = check([
+    { tool: "bash", arguments: wipe.input },
+    { tool: "bash", ...wipe.input },
+  ]);
+  expect(answers).toMatchObject([{ action: "deny", violation: { message: expect.stringContaining("under input") } }]);
+  expect(stderr).toContain('line 3: its "command" must be under "input"');
 });
 
 test("a bad line is reported with its number, and the rest are answered", () => {
