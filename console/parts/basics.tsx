@@ -119,7 +119,7 @@ export function RunLink({ run, scope }: { run: string; scope: string | undefined
   );
 }
 
-export const RANGES = { hour: "1 hour", day: "24 hours", week: "7 days", month: "30 days" };
+const RANGES = { hour: "1 hour", day: "24 hours", week: "7 days", month: "30 days" };
 
 export function RangePicker({ view, range }: { view: string; range: string }) {
   return (

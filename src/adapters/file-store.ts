@@ -1,9 +1,10 @@
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { SallyportError } from "../core/errors.ts";
 import type { RecordKey, RecordKind, RecordsOf, Store, StoredRecord } from "../core/store.ts";
 import { lock } from "./file-lock.ts";
+import { replaceFile } from "./replace-file.ts";
 
 type Held = StoredRecord<unknown>;
 
@@ -60,13 +61,6 @@ export class FileStore implements Store {
       release();
     }
   }
-}
-
-/** A reader finds the old text or the new, and never half of one. */
-export function replaceFile(file: string, content: string | Uint8Array, mode: number): void {
-  const draft = `${file}.${process.pid}.draft`;
-  writeFileSync(draft, content, { mode });
-  renameSync(draft, file);
 }
 
 function read(file: string, now: number): Held {

@@ -1,4 +1,5 @@
 import { userInfo } from "node:os";
+import { printable } from "../adapters/printable.ts";
 import { answerCall } from "../audit/answers.ts";
 import type { WaitingCall } from "../stores/index.ts";
 import { withoutPlugins } from "./load-guard.ts";
@@ -7,7 +8,7 @@ import { storeAddress } from "./open-store.ts";
 import { openServices } from "./services.ts";
 import { print } from "./sources.ts";
 import { CommandError, complain, DONE } from "./status.ts";
-import { printable, table } from "./terminal.ts";
+import { table } from "./terminal.ts";
 
 interface ApprovalFlags extends PolicyFlags {
   by?: string;

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import { replaceFile } from "../adapters/file-store.ts";
 import { withHook, withoutHook } from "../adapters/hooks/settings.ts";
+import { replaceUserFile } from "../adapters/replace-file.ts";
 import { hostNamed } from "./hook.ts";
 import { hookCommand, isHookCommand } from "./hook-command.ts";
 import { openHookGuard } from "./hook-guard.ts";
@@ -32,7 +32,6 @@ export async function installHook(hostName: string, flags: InstallFlags): Promis
   return DONE;
 }
 
-/** Follows a link, as to a folder of dotfiles, and keeps the file's permissions. */
 function edit(file: string, change: (text: string) => string): boolean {
   try {
     const exists = existsSync(file);
@@ -41,7 +40,7 @@ function edit(file: string, change: (text: string) => string): boolean {
     const after = change(before);
     if (after === before) return false;
     mkdirSync(dirname(file), { recursive: true });
-    replaceFile(exists ? realpathSync(file) : file, after, exists ? statSync(file).mode & 0o777 : 0o644);
+    replaceUserFile(file, after);
     return true;
   } catch (error) {
     throw new CommandError(`${file} was left as it is: ${causeOf(error).replace(/\.$/, "")}.`);

@@ -1,3 +1,4 @@
+import { splitLines } from "../adapters/lines.ts";
 import { parseJson, stringifyJson } from "../core/json.ts";
 import { isObject, type JsonObject } from "../core/object.ts";
 import { print } from "./sources.ts";
@@ -18,7 +19,7 @@ export async function answerLines(
 ): Promise<number> {
   let status = DONE;
   let number = 0;
-  for await (const lines of splitLines(chunks)) {
+  for await (const lines of splitLines(chunks, MAX_LINE_BYTES)) {
     let answers = "";
     for (const bytes of lines) {
       // One message does for a whole file in UTF-16.
@@ -50,32 +51,4 @@ function parseLine(bytes: Buffer | undefined): JsonObject | undefined {
   }
   if (!isObject(value)) throw new CommandError("it is not a JSON object");
   return value;
-}
-
-/** The lines that each chunk completes. One that is too long is `undefined`, and is not kept. */
-async function* splitLines(chunks: AsyncIterable<Buffer>): AsyncGenerator<(Buffer | undefined)[]> {
-  let pieces: Buffer[] = [];
-  let size = 0;
-  const add = (piece: Buffer): void => {
-    size += piece.length;
-    if (size <= MAX_LINE_BYTES) pieces.push(piece);
-  };
-  const take = (): Buffer | undefined => {
-    const line = size > MAX_LINE_BYTES ? undefined : Buffer.concat(pieces);
-    pieces = [];
-    size = 0;
-    return line;
-  };
-  for await (const chunk of chunks) {
-    const lines: (Buffer | undefined)[] = [];
-    let start = 0;
-    for (let end = chunk.indexOf(0x0a); end >= 0; end = chunk.indexOf(0x0a, start)) {
-      add(chunk.subarray(start, end));
-      lines.push(take());
-      start = end + 1;
-    }
-    add(chunk.subarray(start));
-    yield lines;
-  }
-  yield [take()];
 }

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { parseDocument } from "yaml";
+import { replaceUserFile } from "../adapters/replace-file.ts";
 import { createKey } from "../gateway/callers.ts";
 import { isPresetName } from "../policy/resolve.ts";
 import { parsePolicy } from "../policy/yaml.ts";
@@ -41,10 +42,7 @@ export function keys(
 /** In one step, so that a gateway never reads half of it. */
 function replace(file: string, text: string): void {
   try {
-    const target = existsSync(file) ? realpathSync(file) : file;
-    const draft = `${target}.${process.pid}.new`;
-    writeFileSync(draft, text, { mode: statSync(target, { throwIfNoEntry: false })?.mode });
-    renameSync(draft, target);
+    replaceUserFile(file, text);
   } catch (error) {
     throw new CommandError(`Cannot write ${file}: ${causeOf(error)}.`);
   }

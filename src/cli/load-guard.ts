@@ -2,7 +2,7 @@ import { Guard, type GuardOptions } from "../guard/guard.ts";
 import { resolvePolicy } from "../policy/resolve.ts";
 import type { Policy } from "../policy/schema.ts";
 import { downloadReporter } from "./download-progress.ts";
-import { installationKey } from "./key.ts";
+import { installationKey } from "./installation-key.ts";
 import { loadPolicy, type PolicyFlags } from "./load-policy.ts";
 import { checkingGuard } from "./policy-file.ts";
 

@@ -3,7 +3,8 @@ import type { OpenStore } from "../core/store.ts";
 import type { Policy } from "../policy/schema.ts";
 import { REDIS_ADDRESS } from "../policy/team-schema.ts";
 import { openStore as openAddress } from "../stores/index.ts";
-import { installationKey, stateFolder } from "./key.ts";
+import { installationKey } from "./installation-key.ts";
+import { stateFolder } from "./state-folder.ts";
 import { CommandError, complain } from "./status.ts";
 
 /** The environment comes first, since an address may hold a password that does not belong in a policy file. */

@@ -1,4 +1,6 @@
-import { differenceOf, type Pin, Pins, printable, whyHeld } from "../adapters/mcp/pins.ts";
+import { differenceOf, whyHeld } from "../adapters/mcp/describe-pin.ts";
+import { type Pin, Pins } from "../adapters/mcp/pins.ts";
+import { printable } from "../adapters/printable.ts";
 import type { Store } from "../core/store.ts";
 import { suggest } from "../policy/problems.ts";
 import { loadPolicy, type PolicyFlags } from "./load-policy.ts";

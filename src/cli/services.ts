@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import type { AuditLog, AuditOptions } from "../audit/index.ts";
 import { type Observer, observeAll } from "../core/observer.ts";
-import type { Store } from "../core/store.ts";
 import type { Guard } from "../guard/guard.ts";
 import type { Policy } from "../policy/schema.ts";
 import { ApprovalQueue, type WaitingCall, webhook } from "../stores/index.ts";
-import { stateFolder } from "./key.ts";
 import { openGuard } from "./load-guard.ts";
 import { openStore } from "./open-store.ts";
+import { stateFolder } from "./state-folder.ts";
 import { complain } from "./status.ts";
 
 export interface ServiceOptions {
@@ -19,7 +18,6 @@ export interface ServiceOptions {
 
 /** What a process that guards real work keeps open. */
 export interface Services {
-  readonly store: Store;
   readonly audit: AuditLog | undefined;
   readonly approvals: ApprovalQueue;
   readonly observer: Observer;
@@ -60,7 +58,6 @@ export async function openServices(policy: Policy, options: ServiceOptions = {})
   const approvals = new ApprovalQueue(store, { announce });
   const observer = observeAll(options.observer, audit);
   return {
-    store,
     audit,
     approvals,
     observer,

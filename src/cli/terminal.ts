@@ -1,7 +1,4 @@
-/** A model's text could otherwise move the cursor, reorder a line or hide a part of it. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)!.toString(16)}}`);
-}
+import { printable } from "../adapters/printable.ts";
 
 /** Columns as wide as their contents. */
 export function table(rows: readonly (readonly string[])[]): string {

@@ -51,14 +51,6 @@ export const budgets = v.strictObject({
   ),
 });
 
-export const approvals = v.strictObject({
-  timeoutSeconds: field(
-    "How long a call may wait for approval.",
-    v.pipe(seconds, v.maxValue(604_800, "It must be a week or less")),
-    300,
-  ),
-});
-
 const layer = {
   enabled: field("Set to false to switch the layer off.", v.boolean(), true),
   mode: optionalField("For this layer, in place of the policy's mode.", v.picklist(["enforce", "shadow"])),

@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import { approvals as timing } from "./airlock-schema.ts";
-import { count, field, optionalField } from "./fields.ts";
+import { count, field, optionalField, seconds } from "./fields.ts";
 
 export const REDIS_ADDRESS = /^rediss?(?:\+cluster)?:\/\//;
 export const POSTGRES_ADDRESS = /^postgres(?:ql)?:\/\//;
@@ -22,7 +21,11 @@ export const retention = v.strictObject({
 });
 
 export const approvals = v.strictObject({
-  ...timing.entries,
+  timeoutSeconds: field(
+    "How long a call may wait for approval.",
+    v.pipe(seconds, v.maxValue(604_800, "It must be a week or less")),
+    300,
+  ),
   wait: field("Set to true to hold a call until it is answered in the console or by command.", v.boolean(), false),
   webhook: optionalField(
     "A URL that is told of each call that waits.",

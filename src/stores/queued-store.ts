@@ -23,7 +23,7 @@ export interface Update {
   readonly reject: (error: unknown) => void;
 }
 
-export interface Write {
+interface Write {
   /** `undefined` deletes the record. */
   readonly sealed: string | undefined;
   /** `undefined` for a record that lasts. */

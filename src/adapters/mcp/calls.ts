@@ -5,11 +5,13 @@ import { stringifyJson } from "../../core/json.ts";
 import type { JsonObject } from "../../core/object.ts";
 import { approvalNotice, refusalNotice } from "../../protocols/notice.ts";
 import { asObject } from "../../protocols/values.ts";
+import { printable } from "../printable.ts";
 import { type Catalog, HOW_TO_ACCEPT, type ListedTool } from "./catalog.ts";
+import { differenceOf, whyHeld } from "./describe-pin.ts";
 import { type Elicitation, identityOf, type OpenCall } from "./elicitation.ts";
 import type { Peer } from "./json-rpc.ts";
-import { RESULT, withRoomForPlaceholders } from "./layouts.ts";
-import { differenceOf, printable, whyHeld } from "./pins.ts";
+import { RESULT } from "./layouts.ts";
+import { withRoomForPlaceholders } from "./output-schema.ts";
 import type { Session } from "./session.ts";
 
 const MAX_UNFINISHED = 1000;

@@ -4,10 +4,13 @@ import { SallyportError } from "../../core/errors.ts";
 import type { JsonObject } from "../../core/object.ts";
 import { GuardReport } from "../../protocols/report.ts";
 import { asObject, objectsIn } from "../../protocols/values.ts";
+import { printable } from "../printable.ts";
 import { guardReceived, reasonOf } from "../received.ts";
+import { differenceOf, whyHeld } from "./describe-pin.ts";
 import { envelopeOf, type Peer } from "./json-rpc.ts";
-import { TOOL, withRoomForPlaceholders } from "./layouts.ts";
-import { differenceOf, type Pin, type Pins, printable, type Sighting, whyHeld } from "./pins.ts";
+import { TOOL } from "./layouts.ts";
+import { withRoomForPlaceholders } from "./output-schema.ts";
+import type { Pin, Pins, Sighting } from "./pins.ts";
 import type { Session } from "./session.ts";
 
 const LISTING_TIMEOUT_MS = 30_000;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../core/object.ts";
+import { isObject } from "../../core/object.ts";
 import { choosing, schema } from "../../protocols/layouts.ts";
 import { base64Of } from "../../protocols/media.ts";
 import { collectSlots, type Fields, json, type Layout, opaque, opaqueFields } from "../../protocols/slots.ts";
@@ -51,20 +51,3 @@ export const RESULT: Fields = {
 
 /** What the client's model wrote for a server that asked it to. */
 export const SAMPLED: Fields = { ...opaqueFields("_meta role model stopReason"), content };
-
-const STRING_LIMITS = new Set(["format", "pattern", "minLength", "maxLength"]);
-
-/** Clients check a result against its schema, and a placeholder has neither the form nor the length of its value. */
-export function withRoomForPlaceholders(outputSchema: unknown): unknown {
-  if (Array.isArray(outputSchema)) return outputSchema.map(withRoomForPlaceholders);
-  if (!isObject(outputSchema)) return outputSchema;
-  const kept: JsonObject = Object.fromEntries(
-    Object.entries(outputSchema)
-      // A property that is named `format` has a schema for its value.
-      .filter(([key, value]) => !STRING_LIMITS.has(key) || isObject(value))
-      .map(([key, value]) => [key, key === "const" || key === "enum" ? value : withRoomForPlaceholders(value)]),
-  );
-  // Branches that differed only in those limits now overlap.
-  const { oneOf, ...rest } = kept;
-  return Array.isArray(oneOf) && rest.anyOf === undefined ? { ...rest, anyOf: oneOf } : kept;
-}

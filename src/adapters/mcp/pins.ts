@@ -1,5 +1,4 @@
-import { canonicalJson } from "../../core/canonical-json.ts";
-import { isObject, type JsonObject } from "../../core/object.ts";
+import type { JsonObject } from "../../core/object.ts";
 import { RecordKey, type Store } from "../../core/store.ts";
 
 /** A tool's definition as a server once listed it. */
@@ -76,29 +75,4 @@ export class Pins {
       return result;
     });
   }
-}
-
-export function whyHeld({ pinned }: Pin): string {
-  return pinned ? "its definition has changed since it was pinned" : "its definition reads like a prompt injection";
-}
-
-/** One line for each value that went or came. It is fit for a person, and not for the model. */
-export function differenceOf({ pinned, held }: Pin): string {
-  return printable(changes(pinned?.definition ?? {}, held!.definition, "").join("\n"));
-}
-
-/** A server's text cannot then move the cursor, or hide part of itself. */
-export function printable(text: string): string {
-  return text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
-}
-
-function changes(before: unknown, after: unknown, path: string): string[] {
-  if (isObject(before) && isObject(after)) {
-    const keys = Object.keys({ ...before, ...after });
-    const step = (key: string) => JSON.stringify(key).slice(1, -1);
-    return keys.flatMap((key) => changes(before[key], after[key], path === "" ? step(key) : `${path}.${step(key)}`));
-  }
-  const [old, current] = [before, after].map(canonicalJson);
-  if (old === current) return [];
-  return [old && `- ${path}: ${old}`, current && `+ ${path}: ${current}`].filter((line) => line !== undefined);
 }

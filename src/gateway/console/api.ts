@@ -21,7 +21,6 @@ const PAGE = 100;
 export interface Status {
   mode: string;
   policy: string;
-  audited: boolean;
   /** Whether calls wait for approval. */
   waits: boolean;
   /** The gateway's clock, which the browser's may not match. */
@@ -74,10 +73,10 @@ function auditOf({ audit }: Operations): Reading {
   return audit;
 }
 
-async function statusOf({ audit, approvals }: Operations, { policy, policyHash }: Guard): Promise<Status> {
+async function statusOf({ approvals }: Operations, { policy, policyHash }: Guard): Promise<Status> {
   const waiting = await approvals.waiting();
   const waits = policy.approvals.wait;
-  return { mode: policy.mode, policy: policyHash, audited: audit !== undefined, waits, now: Date.now(), waiting };
+  return { mode: policy.mode, policy: policyHash, waits, now: Date.now(), waiting };
 }
 
 function events(audit: Reading, guard: Guard, query: URLSearchParams): Promise<Page> {

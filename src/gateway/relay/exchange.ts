@@ -63,9 +63,8 @@ export class Exchange {
     this.request = request;
     this.network = network;
     this.run = caller.guard.run({ runId, agentId, scope: caller.id });
-    this.report = new ExchangeReport(format.name, caller.id);
+    this.report = new ExchangeReport(format.name);
     this.report.runId = runId;
-    this.report.agentId = agentId;
     this.account = Account.of(this.run, this.report);
   }
 

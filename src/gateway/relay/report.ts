@@ -20,11 +20,8 @@ export interface AttemptReport {
 export class ExchangeReport extends GuardReport {
   readonly startedAt = Date.now();
   readonly format: string;
-  /** The name of the gateway key, or "". */
-  readonly key: string;
-  /** As the caller gave them. */
+  /** As the caller gave it. */
   runId: string | undefined;
-  agentId: string | undefined;
   route: string | undefined;
   confidential = false;
   /** The type of the finding that made it so, if one did. */
@@ -36,10 +33,9 @@ export class ExchangeReport extends GuardReport {
   /** Why the gateway refused the request, or broke off its stream. */
   error: { readonly code: string; readonly message: string } | undefined;
 
-  constructor(format: string, key: string) {
+  constructor(format: string) {
     super();
     this.format = format;
-    this.key = key;
   }
 
   noteAttempt({ candidate, error, call }: Attempt, usage: Usage | undefined, costCents: number): void {

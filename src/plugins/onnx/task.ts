@@ -2,7 +2,7 @@ import type { ScoredSpan } from "../../core/plugins.ts";
 import type { Classify } from "./network.ts";
 import type { Word } from "./words.ts";
 
-export interface TaskSettings {
+interface TaskSettings {
   /** The model's own, in the order of its outputs. */
   readonly modelLabels: readonly string[];
   /** The policy's, if it names any. */

@@ -59,7 +59,7 @@ export class OpenTexts {
     return events;
   }
 
-  formatOf({ type }: JsonObject): TextFormat {
+  private formatOf({ type }: JsonObject): TextFormat {
     if (String(type).startsWith("response.output_text.")) return this.reply.answerFormat;
     return String(type).includes("_arguments.") ? "json" : "text";
   }

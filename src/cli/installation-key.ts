@@ -5,8 +5,6 @@ import { MIN_KEY_LENGTH } from "../text/vault/placeholder.ts";
 import { stateFolder } from "./state-folder.ts";
 import { CommandError, causeOf } from "./status.ts";
 
-export { stateFolder };
-
 /** The key that keeps placeholders the same from one start to the next. */
 export function installationKey(): string {
   const file = join(stateFolder(), "key");
