@@ -4,7 +4,7 @@ import { writerThread } from "./thread.ts";
 import { AuditWriter } from "./writer.ts";
 
 export type { AuditLog } from "./audit-log.ts";
-export { AuditReader, type Entry, type Filter, type Page, type PageRequest } from "./reader.ts";
+export { AuditReader, type Entry, type Page } from "./reader.ts";
 export type { Verification } from "./verify.ts";
 
 export interface AuditOptions {

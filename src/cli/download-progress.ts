@@ -1,4 +1,4 @@
-import type { DownloadProgress } from "../plugins/index.ts";
+import type { DownloadProgress } from "../plugins/onnx/hub.ts";
 import { complain } from "./status.ts";
 
 /** Smaller files are there before a line could be read. */

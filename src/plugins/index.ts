@@ -7,7 +7,6 @@ import { loadModel } from "./onnx/load-model.ts";
 import { loadWasmGuard } from "./wasm/load-guard.ts";
 
 export type { Plugins } from "../core/plugins.ts";
-export type { DownloadProgress, HubOptions } from "./onnx/hub.ts";
 
 /**
  * Loads the ONNX models and WebAssembly guards that a policy names. Throws a `PolicyError` if one cannot

@@ -12,7 +12,7 @@ export interface WaitingCall extends Omit<ApprovalRequest, "fingerprint"> {
   askedAt: number;
 }
 
-export interface QueueOptions {
+interface QueueOptions {
   /** Called once for each new question. */
   announce?: (call: WaitingCall) => void;
 }

@@ -5,10 +5,8 @@ import { REDIS_ADDRESS, STORE_FORMS, sqliteFileIn } from "../policy/team-schema.
 import type { StoreOptions } from "./queued-store.ts";
 
 export type { OpenStore } from "../core/store.ts";
-export { ApprovalQueue, type QueueOptions, type WaitingCall } from "./approval-queue.ts";
+export { ApprovalQueue, type WaitingCall } from "./approval-queue.ts";
 export { webhook } from "./webhook.ts";
-
-export type { StoreOptions };
 
 /**
  * Opens `redis://…`, `rediss://…`, `redis+cluster://…`, `sqlite:FILE` or `memory`.

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { anthropicMessages, guardMiddleware, MemoryStore, openaiResponses, wrapModel } from "../../src/index.ts";
+import { MemoryStore } from "../../src/core/memory-store.ts";
+import { anthropicMessages, guardMiddleware, openaiResponses, wrapModel } from "../../src/index.ts";
 import { chunked, shortened } from "../support/guard.js";
 import { chunkOf } from "../support/model.js";
 import { githubToken } from "../support/samples.js";

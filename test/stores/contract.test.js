@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { MemoryStore } from "../../src/core/memory-store.ts";
 import { RecordKey } from "../../src/core/store.ts";
-import { MemoryStore } from "../../src/index.ts";
 import { verdict } from "../support/airlock.js";
 import { guardWith } from "../support/guard.js";
 import { describeEachStore } from "../support/stores.js";

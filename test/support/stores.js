@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, vi } from "vitest";
-import { MemoryStore } from "../../src/index.ts";
+import { MemoryStore } from "../../src/core/memory-store.ts";
 import { openStore } from "../../src/stores/index.ts";
 import { workspace } from "./cli.js";
 import { describeWith, startRedis, startRedisNode } from "./services.js";
