@@ -21,10 +21,8 @@ export async function check(files: string[], flags: PolicyFlags): Promise<number
 }
 
 async function checkLine(guard: Guard, line: JsonObject): Promise<JsonObject> {
-  const { id, tool, input, schema, result, costCents, latencyMs } = line;
+  const { id, tool, schema, result, costCents, latencyMs } = line;
   if (typeof tool !== "string" || tool === "") throw new CommandError('it needs "tool", a name');
-  if (input === undefined && Object.keys(line).some((key) => /^command/i.test(key)))
-    throw new CommandError('its "command" must be under "input"');
   const runId = nameIn(line, "runId");
   const toolVersion = nameIn(line, "toolVersion");
   const estimatedCostCents = line.estimatedCostCents ?? undefined;

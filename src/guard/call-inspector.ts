@@ -174,7 +174,7 @@ function assertCall(call: ToolCall): void {
   if (typeof call?.tool !== "string" || call.tool === "" || call.tool.length > LONGEST_TOOL_NAME)
     throw new Uninspectable("bad-call", `tool must be a name of at most ${LONGEST_TOOL_NAME} characters`);
   // A call with no arguments would pass, and look as if these had been judged.
-  if (call.input === undefined && Object.keys(call).some((key) => key !== "input" && /input|^arg|^param/i.test(key)))
+  if (call.input === undefined && Object.keys(call).some((key) => key !== "input" && /input|^arg|^param|^command/i.test(key)))
     throw new Uninspectable("bad-call", "its arguments must be under input");
   if (!isAmount(call.estimatedCostCents))
     throw new Uninspectable("bad-call", "estimatedCostCents must be a number, 0 or more");

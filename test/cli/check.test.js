@@ -31,12 +31,12 @@ test("lines share a run only if they name it, and may bring a result", () => {
 });
 
 test("arguments under another name are not taken for none", () => {
-  const { stderr, answers } = check([
+  const { answers } = check([
     { tool: "bash", arguments: wipe.input },
     { tool: "bash", ...wipe.input },
   ]);
-  expect(answers).toMatchObject([{ action: "deny", violation: { message: expect.stringContaining("under input") } }]);
-  expect(stderr).toContain('line 3: its "command" must be under "input"');
+  const denial = { action: "deny", violation: { message: expect.stringContaining("under input") } };
+  expect(answers).toMatchObject([denial, denial]);
 });
 
 test("a bad line is reported with its number, and the rest are answered", () => {

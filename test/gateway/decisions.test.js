@@ -20,6 +20,14 @@ async function openApi(policy, options) {
   return { ...gateway, ask };
 }
 
+test("arguments under another name are not taken for none", async () => {
+  const { ask } = await openApi({});
+  for (const stray of [{ arguments: { command: "ls" } }, { command: "ls" }]) {
+    const answer = await ask("inspect", { tool: "bash", ...stray });
+    expect(answer).toMatchObject({ action: "deny", violation: { rule: "bad-call" } });
+  }
+});
+
 test("scan and inspect answer as the commands do, with no run", async () => {
   const decisions = [];
   const { ask } = await openApi(

@@ -57,11 +57,11 @@ export class DecisionApi {
   }
 
   private async inspect({ run, isOwner }: Access, fields: Fields): Promise<JsonObject> {
-    const { tool, toolVersion, estimatedCostCents } = fields;
-    run.declareTools([{ name: tool, schema: fields.schema }]);
+    run.declareTools([{ name: fields.tool, schema: fields.schema }]);
     const stopWaiting = () => run instanceof ObservedRun && run.stopWaiting(false);
     fields.left?.addEventListener("abort", stopWaiting);
-    const decision = await run.inspect({ tool, input: fields.input, toolVersion, estimatedCostCents });
+    // With every field, so that arguments under another name are not taken for none.
+    const decision = await run.inspect(fields);
     const { action, violation, wouldBe, approval, sequence, input } = decision;
     return { action, violation, wouldBe, approval, ...(isOwner && action === "allow" && { sequence, input }) };
   }

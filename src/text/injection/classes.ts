@@ -3,7 +3,7 @@ import { FIRST_MARK, KIND, KIND_COUNT, type KindName, kindSet, LAST_VERB } from 
 import type { Tokens } from "./tokens.ts";
 
 /** Added to the class of a verb that gives an order. */
-export const ORDERING = KIND_COUNT;
+const ORDERING = KIND_COUNT;
 /** The classes of a phrase stand at most this many tokens apart. */
 export const PHRASE_GAP = 4;
 const UNTELLING = kindSet("word", "glue", "article", "to", "and", "modal", "number", "code", "blob");

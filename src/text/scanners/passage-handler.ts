@@ -12,7 +12,7 @@ export interface InjectionActions {
   readonly roles: Readonly<Partial<Record<Role, InjectionAction>>>;
 }
 
-export const REMOVED_MARKER = "[removed: suspected prompt injection]";
+const REMOVED_MARKER = "[removed: suspected prompt injection]";
 
 /** The application writes the system's text, and the assistant's was judged when it was output. */
 export function actionFor({ action, roles }: InjectionActions, role: Role): InjectionAction {

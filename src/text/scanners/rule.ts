@@ -1,7 +1,7 @@
 import type { FindingKind } from "../../core/finding.ts";
 import type { Span } from "../search/lane.ts";
 
-export type Action = "round-trip" | "one-way" | "block";
+type Action = "round-trip" | "one-way" | "block";
 
 /** What a scanner wants done with the spans of one of its detectors. */
 export interface Rule {

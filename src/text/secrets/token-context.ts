@@ -5,7 +5,7 @@ import { nearestWord } from "../search/words.ts";
 import { VENDOR_FORMATS } from "./vendors/index.ts";
 import { type Part, parseTemplate } from "./vendors/template.ts";
 
-export interface KeywordForm {
+interface KeywordForm {
   readonly type: string;
   readonly parts: readonly Part[];
 }
