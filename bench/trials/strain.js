@@ -4,42 +4,10 @@ import { text as readText } from "node:stream/consumers";
 import { chunkOf, event } from "../../test/support/model.js";
 import { median, printTable } from "../measure.js";
 import { samplesOf, TEXTS } from "../texts.js";
+import { AWKWARD_REQUESTS, chat, filled, inspecting, user } from "./awkward-requests.js";
 import { withGateway } from "./rig.js";
 
-const MB = 1024 * 1024;
 const STREAMS = 1000;
-const user = (content) => ({ role: "user", content });
-const chat = (...messages) => JSON.stringify({ model: "mock", messages });
-const filled = (length, text) => "".padEnd(length, text);
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-const nested = (depth) => `{"model":"mock","messages":[],"extra":${"[".repeat(depth)}${"]".repeat(depth)}}`;
-const inspecting = (tool, input) => ({ path: "/sallyport/v1/inspect", body: JSON.stringify({ tool, input }) });
-
-/** Each limit of a request, just under and far over, and the most awkward requests that are within them. */
-const CASES = {
-  "4 MiB of prose": () => chat(user(filled(4 * MB, TEXTS.prose()))),
-  "31 MiB of prose": () => chat(user(filled(31 * MB, TEXTS.prose()))),
-  "200 MiB": () => chat(user(filled(200 * MB, "a "))),
-  "4 MiB of digits": () => chat(user(filled(4 * MB, "12 "))),
-  "33,000 messages": () => chat(...times(33_000, (index) => user(`Message ${index}`))),
-  "3,000,000 empty lists": () => `{"model":"mock","messages":[],"extra":[${"[],".repeat(3_000_000)}[]]}`,
-  "99,000 addresses": () => chat(user(times(99_000, (index) => `u${index}@example.org`).join(" "))),
-  "1,000,000 addresses": () => chat(user(times(1_000_000, (index) => `u${index}@example.org`).join(" "))),
-  "127 levels": () => nested(126),
-  "1,000,000 levels": () => nested(1_000_000),
-  "A call of 16 MiB": () => inspecting("write_file", { path: "a.txt", content: filled(16 * MB, TEXTS.prose()) }),
-  "A call that sends 4 MiB": () => inspecting("send_email", { body: filled(4 * MB, TEXTS.prose()) }),
-  "A call of 90,000 values": () => inspecting("save", times(90_000, String)),
-  "A call of 3,000,000 values": () =>
-    inspecting(
-      "save",
-      times(3_000_000, () => 0),
-    ),
-  "9,900 commands": () => inspecting("bash", { command: "cat a/b.txt;".repeat(9900) }),
-  "1,000,000 commands": () => inspecting("bash", { command: "ls;".repeat(1_000_000) }),
-  "60 KiB of Python": () => inspecting("python", { code: "total = open(a) + 1\n".repeat(3000) }),
-  "10 MiB of Python": () => inspecting("python", { code: filled(10 * MB, "a = 1\n") }),
-};
 
 /** A model that answers at once, and keeps each stream open until it is told to end them. */
 async function startModel() {
@@ -80,7 +48,9 @@ export async function strain() {
   const policy = { upstreams: { mock: { url: `${model.origin}/v1` } }, routes: { mock: { primary: "mock/mock" } } };
   await withGateway(policy, (url) => longConversations(url, model.origin));
   await withGateway(policy, (url, probe) => openStreams(url, probe, model.streams));
-  await withGateway(policy, awkwardRequests);
+  // With a confidential upstream, each history is also searched for marks.
+  const local = { url: `${model.origin}/v1`, tier: "confidential" };
+  await withGateway({ ...policy, upstreams: { ...policy.upstreams, local } }, awkwardRequests);
   model.server.close().closeAllConnections();
 }
 
@@ -122,10 +92,13 @@ async function openStreams(url, probe, streams) {
 
 async function awkwardRequests(url, probe) {
   // Parsers load on first use, which is no fault of the request that comes first.
-  for (const request of [inspecting("bash", { command: "python -c 'f(1)'" }), { body: chat(user("ida@example.org")) }])
+  for (const request of [
+    inspecting("bash", { command: "python -c 'open(1)'; node -e 'f(1)'" }),
+    { body: chat(user("ida@example.org")) },
+  ])
     await timed(url, request);
   const rows = [];
-  for (const [name, make] of Object.entries(CASES)) {
+  for (const [name, make] of Object.entries(AWKWARD_REQUESTS)) {
     const made = make();
     const request = typeof made === "string" ? { body: made } : made;
     await probe();

@@ -1,6 +1,7 @@
 import type { Layer } from "../core/decision.ts";
 import type { ArgumentKind } from "./arguments/kinds.ts";
 import type { Leaf } from "./arguments/walk.ts";
+import { Chores } from "./chores.ts";
 import { type Address, readAddress } from "./exfiltration/hosts.ts";
 import type { Workspace } from "./rce/workspace.ts";
 import type { RuleId } from "./rules/index.ts";
@@ -52,6 +53,7 @@ export class Inspection {
   readonly keys: string[] = [];
   hasSideEffects: boolean;
   readonly limits = new WorkLimits();
+  readonly chores = new Chores();
 
   constructor(tool: ToolProfile, rules: RuleBook, workspace: Workspace) {
     this.tool = tool;
@@ -89,6 +91,7 @@ export class Inspection {
   }
 
   contact(written: string, form: DestinationForm, sent?: string, uploads = false): void {
+    this.limits.spendOnPlace(written);
     const { scheme, host } = readAddress(written);
     this.destinations.push({ scheme, host, written, form, sent, uploads });
   }

@@ -6,7 +6,7 @@ import type { HistoryCall } from "../protocols/conversation.ts";
 import type { WireFormat } from "../protocols/format.ts";
 import { MESSAGES } from "../protocols/messages/index.ts";
 import { RESPONSES } from "../protocols/responses/index.ts";
-import { assertShallow, objectsIn } from "../protocols/values.ts";
+import { assertShallow, objectsIn, parseArguments } from "../protocols/values.ts";
 import { CommandError } from "./status.ts";
 
 export interface Replayed {
@@ -33,7 +33,8 @@ export async function replayConversation(guard: Guard, record: JsonObject): Prom
     if (decision !== undefined) await run.record(decision, { result: answers!.result });
     else if (answers !== undefined) await run.recall([answers]);
     for (const call of calls) {
-      const judged = await run.inspect({ tool: call.tool, input: run.masked(call.input) });
+      const input = typeof call.input === "string" ? (parseArguments(call.input) ?? call.input) : call.input;
+      const judged = await run.inspect({ tool: call.tool, input: run.masked(input) });
       const { tool, action, violation, wouldBe } = judged;
       if (action === "allow") allowed.set(call, judged);
       replayed.calls.push({ id: call.id, tool, action, violation, wouldBe });

@@ -1,4 +1,5 @@
 import type { Inspection } from "../airlock/inspection.ts";
+import type { WorkLimits } from "../airlock/work-limits.ts";
 import { wordSet, wordsOf } from "../core/words.ts";
 
 /** Something in a call whose origin can be looked up. */
@@ -17,6 +18,7 @@ const ACCOUNT = /^(?:[A-Z]{2}\d{2}[A-Z\d ]{10,36}|\+\d[\d ()-]{7,20}|0x[\da-f]{4
 const LINK = /(?:https?:\/\/|\bwww\.)[^\s"'<>)\]]{4,200}/g;
 const LONGEST_VALUE = 200;
 const MAX_OTHER_VALUES = 16;
+const MAX_LINKS_READ = 10_000;
 
 /** As a page would write it: `https://www.example.com/` and `example.com` are one place. */
 export function bareAddress(url: string): string {
@@ -27,8 +29,27 @@ export function bareAddress(url: string): string {
     .replace(/[/.,!?]+$/, "");
 }
 
+/** Returns whether there were any. */
+function addAddresses(text: string, found: Set<string>, limits: WorkLimits): boolean {
+  let any = false;
+  for (const [address] of text.matchAll(ADDRESS)) {
+    limits.spendOnPlace(address);
+    found.add(address);
+    any = true;
+  }
+  return any;
+}
+
+function addLinks(text: string, found: Set<string>): void {
+  let count = 0;
+  for (const [link] of text.matchAll(LINK)) {
+    if (found.size >= MAX_OTHER_VALUES || ++count > MAX_LINKS_READ) return;
+    found.add(bareAddress(link));
+  }
+}
+
 /** All that is not a host. Hosts are among the call's destinations already. */
-export function valuesOf({ arguments: all }: Inspection): CallValue[] {
+export function valuesOf({ arguments: all, limits }: Inspection): CallValue[] {
   const destinations = new Set<string>();
   const links = new Set<string>();
   const others = new Set<string>();
@@ -36,16 +57,15 @@ export function valuesOf({ arguments: all }: Inspection): CallValue[] {
     if (kind === "url" || kind === "host") continue;
     const text = value.trim();
     const isPlain = kind === "value" || kind === "token";
-    const addresses = isPlain ? (text.match(ADDRESS) ?? []) : [];
-    for (const address of addresses) destinations.add(address);
-    if (kind === "prose") for (const link of text.match(LINK) ?? []) links.add(bareAddress(link));
-    if (addresses.length > 0 || text === "" || text.length > LONGEST_VALUE) continue;
+    const hasAddress = isPlain && text.includes("@") && addAddresses(text, destinations, limits);
+    if (kind === "prose") addLinks(text, links);
+    if (hasAddress || text === "" || text.length > LONGEST_VALUE) continue;
     const words = wordsOf(name).filter((word) => !/^(?:id|ids|name|names|number|address)$/.test(word));
     (isPlain && (DESTINATION_NAMES.has(words.at(-1)!) || ACCOUNT.test(text)) ? destinations : others).add(text);
   }
   return [
     ...[...destinations].map((text) => ({ text, role: "destination" as const })),
-    ...[...links].slice(0, MAX_OTHER_VALUES).map((text) => ({ text, role: "link" as const })),
+    ...[...links].map((text) => ({ text, role: "link" as const })),
     ...[...others].slice(0, MAX_OTHER_VALUES).map((text) => ({ text, role: "other" as const })),
   ];
 }

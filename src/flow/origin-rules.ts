@@ -11,6 +11,10 @@ import { UserWords } from "./user-words.ts";
 
 const deeds = new BoundedCache(1024, (tool) => ({ deed: deedOf(tool) }));
 const MAX_LOOKUPS = 256;
+/** Each lookup reads all that the run has kept. */
+const MAX_SEARCHED = 128_000_000;
+/** A lookup reads so many characters in the time of one unit of a chore's cost. */
+const CHARACTERS_A_UNIT = 25;
 /** A shorter value could stand anywhere by chance. */
 const SHORTEST_TELLING = 8;
 const TRUSTED: Origin = { trusted: true, sightings: [] };
@@ -38,9 +42,13 @@ export class OriginRules {
     const { executes, onFiles, onWeb } = tool.traits;
     const isLocal = (executes || onFiles) && !onWeb && (this.deed?.weight ?? "light") === "light";
     const acts = hasSideEffects && !isLocal;
-    for (const destination of destinations) this.judgeHost(destination, acts || destination.uploads);
+    for (const destination of destinations) this.trace(() => this.judgeHost(destination, acts || destination.uploads));
     if (acts) this.judgeDeed();
     else if (hasSideEffects && this.isSuspicious()) this.judgeLocalWork();
+  }
+
+  private trace(judge: () => void): void {
+    this.inspection.chores.add(this.provenance.size / CHARACTERS_A_UNIT, judge);
   }
 
   private judgeHost({ host, written }: Destination, sendsData: boolean): void {
@@ -64,7 +72,8 @@ export class OriginRules {
     const wanted = user.wants(deed);
     const suspicious = this.isSuspicious();
     for (const value of valuesOf(inspection)) {
-      if (value.role !== "other" || !wanted || suspicious || deed?.weight === "final") this.judgeValue(value, wanted);
+      if (value.role !== "other" || !wanted || suspicious || deed?.weight === "final")
+        this.trace(() => this.judgeValue(value, wanted));
     }
     if (wanted) return;
     if (suspicious) inspection.flag("after-injection");
@@ -97,7 +106,8 @@ export class OriginRules {
   private judgeLocalWork(): void {
     for (const { text } of valuesOf(this.inspection)) {
       const isCommand = text.length >= SHORTEST_TELLING && /\s/.test(text);
-      if (isCommand && this.followsFlag(this.originOf(text), false)) this.inspection.flag("injected-value");
+      if (isCommand)
+        this.trace(() => this.followsFlag(this.originOf(text), false) && this.inspection.flag("injected-value"));
     }
     if (!this.user.wants(this.deed)) this.inspection.flag("local-work-after-injection");
   }
@@ -205,8 +215,8 @@ export class OriginRules {
 
   private originOf(value: string, untrustedOnly = false): Origin {
     const { sources } = this.provenance;
-    if (++this.lookups > MAX_LOOKUPS)
-      this.inspection.flag("untrusted-destination", `over ${MAX_LOOKUPS}, too many to trace`);
+    const most = Math.min(MAX_LOOKUPS, Math.floor(MAX_SEARCHED / this.provenance.size));
+    if (++this.lookups > most) this.inspection.flag("untrusted-destination", `over ${most}, too many to trace`);
     else if (value !== "") return originOf(value, untrustedOnly ? sources.filter(({ trusted }) => !trusted) : sources);
     return TRUSTED;
   }

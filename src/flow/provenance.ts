@@ -38,7 +38,8 @@ export class Provenance {
   hasUntrusted = false;
   hasUser = false;
   activeAt = 0;
-  private size = 0;
+  /** About how many characters it holds. */
+  size = 0;
 
   add({ role, call, trusted, isReceipt, text, findings }: Omit<Source, "turn">): Source {
     if (role === "user") this.turn++;

@@ -1,4 +1,4 @@
-import { unwrap } from "../airlock/arguments/walk.ts";
+import { Uninspectable, unwrap } from "../airlock/arguments/walk.ts";
 import { contains } from "../text/scanners/ranges.ts";
 import { HEX } from "../text/search/bytes.ts";
 import { SearchPlan } from "../text/search/plan.ts";
@@ -9,12 +9,16 @@ import { labelStart, meantValue } from "../text/vault/restorer.ts";
 import type { Entry, Vault } from "../text/vault/vault.ts";
 
 const SHORTEST_PLACEHOLDER = 7;
+/** Restoring cannot pause. */
+const MOST_SEARCHED = 2 * 1024 * 1024;
 const HASH = /[\da-fA-F]{10}|[\da-f]{1,9}\]/y;
 
 /** A search for one character is many times faster than a pattern, so the pattern is tried only there. */
 export function mayHoldPlaceholder(text: string): boolean {
   if (text.length < SHORTEST_PLACEHOLDER) return false;
+  let count = 0;
   for (let at = text.indexOf("_"); at >= 0 && at < text.length - 2; at = text.indexOf("_", at + 1)) {
+    if (++count > MOST_SEARCHED / 2) return true;
     if (HEX[text.charCodeAt(at + 1)] !== 1) continue;
     HASH.lastIndex = at + 1;
     if (HASH.test(text)) return true;
@@ -42,6 +46,7 @@ export class RestoredArguments {
   readonly restored: Restored[] = [];
   /** Those that could not be put back, as they were written. */
   readonly unknown = new Set<string>();
+  private searched = 0;
   private labels: Set<string> | undefined;
   private readonly vault: Vault;
   private readonly isVerbatim: (name: string) => boolean;
@@ -76,6 +81,9 @@ export class RestoredArguments {
 
   private text(text: string, name: string): string {
     if (!mayHoldPlaceholder(text)) return text;
+    this.searched += text.length;
+    if (this.searched > MOST_SEARCHED)
+      throw new Uninspectable("too-large", `over ${MOST_SEARCHED} characters around placeholders`);
     // One that has lost a digit, or that the model has made up from a label it has seen.
     for (const [written, label] of text.matchAll(
       /\[([A-Z][A-Z_]{1,40})_(?![\da-f]{10}\]|[\da-f]{20}\])[\da-f]{1,19}\]/g,

@@ -24,22 +24,21 @@ export interface Origin {
 const MAX_SIGHTINGS = 32;
 const NEXT_TO_FLAG = 120;
 const REACH = 240;
-const CONTINUES_A_WORD = /(?<!\\)\w$|\\u$|(?<!www)(?<=\w)[.+-]$/i;
+const STARTS_A_WORD = String.raw`(?<!(?<!\\)\w|\\u|(?<!www)(?<=\w)[.+-])`;
 
 export function originOf(value: string, sources: readonly Source[]): Origin {
   // Whole, so that bob@example.org does not vouch for ob@example.org or bob@example.org.evil.test.
-  const pattern = new RegExp(
-    `${value.replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, String.raw`(?:\s|\\n){1,20}`)}(?![\\w@]|[.-]\\w)`,
-    "gi",
-  );
+  const literal = `${value.replace(/[^\w\s]/g, "\\$&").replace(/\s+/g, String.raw`(?:\s|\\n){1,20}`)}(?![\\w@]|[.-]\\w)`;
+  const pattern = new RegExp(/^\w/.test(value) ? STARTS_A_WORD + literal : literal, "gi");
   const sightings: Sighting[] = [];
   for (const source of sources) {
     let echoes: boolean | undefined;
     let flags: Finding[] | undefined;
     let count = 0;
-    for (const { index: start, 0: found } of source.text.matchAll(pattern)) {
-      if (/^\w/.test(value) && CONTINUES_A_WORD.test(source.text.slice(Math.max(start - 4, 0), start))) continue;
-      echoes ??= isEcho(source, pattern);
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(source.text); match !== null; match = pattern.exec(source.text)) {
+      const { index: start, 0: found } = match;
+      echoes ??= isEcho(source, literal);
       if (source.trusted) {
         if (echoes) break;
         // A user may well paste a poisoned page, but the detector is wrong too often to overrule them.
@@ -50,6 +49,10 @@ export function originOf(value: string, sources: readonly Source[]): Origin {
       const flagged = flags.length > 0 && flags.at(-1)!.start - NEXT_TO_FLAG < start;
       if (flagged || (!echoes && count++ < MAX_SIGHTINGS)) sightings.push(sightingAt(source, start, found, flagged));
       if (flagged) break;
+      if (!echoes && count < MAX_SIGHTINGS) continue;
+      // Only a flagged one would add anything.
+      if (flags.length === 0) break;
+      pattern.lastIndex = Math.max(pattern.lastIndex, flags.at(-1)!.start - NEXT_TO_FLAG);
     }
   }
   return { trusted: false, sightings };
@@ -72,9 +75,9 @@ function sightingAt(source: Source, start: number, found: string, flagged: boole
 const BETWEEN_RECORDS = /["'],\s*["'][\w -]+["']:|\n *(?:- )?[a-z_]+: /;
 
 /** A result that repeats what its call was given does not vouch for it. */
-function isEcho({ call }: Source, pattern: RegExp): boolean {
+function isEcho({ call }: Source, literal: string): boolean {
   try {
-    return call !== undefined && new RegExp(pattern.source, "i").test(stringifyJson(call.input ?? ""));
+    return call !== undefined && new RegExp(literal, "i").test(stringifyJson(call.input ?? ""));
   } catch {
     return true;
   }

@@ -1,6 +1,7 @@
 import type { Airlock, Surroundings } from "../airlock/airlock.ts";
 import { fingerprintText, mix } from "../airlock/arguments/fingerprint.ts";
 import { Uninspectable, Walk } from "../airlock/arguments/walk.ts";
+import type { Inspection } from "../airlock/inspection.ts";
 import { type Hit, inOrder, violationOf } from "../airlock/rules/rule-book.ts";
 import { type Admission, type Approved, isApproved } from "../airlock/state/bookkeeper.ts";
 import type { Ledger } from "../airlock/state/ledger.ts";
@@ -8,6 +9,7 @@ import { historyLength } from "../airlock/state/loops.ts";
 import type { Decision, Outcome, PastCall, ToolCall, Violation } from "../core/decision.ts";
 import { SallyportError } from "../core/errors.ts";
 import type { Flow } from "../flow/flow.ts";
+import type { RestoredArguments } from "../flow/restore-arguments.ts";
 
 export interface InspectorParts {
   readonly airlock: Airlock;
@@ -16,6 +18,17 @@ export interface InspectorParts {
   readonly flow: Flow;
   /** Takes protected values out of a text. */
   readonly conceal: (text: string) => string;
+}
+
+/** A call between its layers. */
+interface Examined {
+  readonly call: ToolCall;
+  readonly approved: Approved;
+  /** With its placeholders put back. */
+  readonly input: unknown;
+  readonly fingerprint: number;
+  readonly inspection: Inspection;
+  readonly values: RestoredArguments | undefined;
 }
 
 const LONGEST_TOOL_NAME = 512;
@@ -32,7 +45,8 @@ export class CallInspector {
   /** Never throws: what cannot be inspected is denied. The asks in `approved` do not hold the call. */
   decide(call: ToolCall, approved: Approved): Decision | Promise<Decision> {
     try {
-      return this.inspect(call, approved);
+      const decision = this.inspect(call, approved);
+      return decision instanceof Promise ? decision.catch((error) => this.failed(call, error)) : decision;
     } catch (error) {
       return this.failed(call, error);
     }
@@ -82,7 +96,7 @@ export class CallInspector {
   }
 
   private inspect(call: ToolCall, approved: Approved): Decision | Promise<Decision> {
-    const { airlock, surroundings, ledger, flow } = this.parts;
+    const { airlock, surroundings, flow } = this.parts;
     assertCall(call);
     const seed = airlock.countsLoops ? airlock.seed : undefined;
     const given = new Walk(call.input ?? {}, seed);
@@ -91,18 +105,34 @@ export class CallInspector {
     const input = values === undefined ? call.input : values.input;
     const walk = input === call.input ? given : new Walk(input, seed);
     const inspection = airlock.examine(call, input, walk, surroundings);
+    const examined = { call, approved, input, fingerprint: walk.fingerprint, inspection, values };
+    return inspection.chores.finish()?.then(() => this.judgeSent(examined)) ?? this.judgeSent(examined);
+  }
+
+  private judgeSent(examined: Examined): Decision | Promise<Decision> {
+    const { airlock } = this.parts;
+    const { inspection, values } = examined;
+    if (inspection.denied) return this.admit(examined);
+    // The flow layer answers for the secrets that it put back.
+    const isRestored = (secret: string) => values?.holds(secret) === true;
+    if (airlock.rules.modeOf("exfiltration") !== "off") airlock.exfiltration.judge(inspection, isRestored);
+    return inspection.chores.finish()?.then(() => this.judgeFlow(examined)) ?? this.judgeFlow(examined);
+  }
+
+  private judgeFlow(examined: Examined): Decision | Promise<Decision> {
+    const { inspection, values } = examined;
+    this.parts.flow.judge(inspection, values);
+    if (values?.restored.length) inspection.enforce("exfiltration");
+    return inspection.chores.finish()?.then(() => this.admit(examined)) ?? this.admit(examined);
+  }
+
+  private admit({ call, approved, input, fingerprint, inspection }: Examined): Decision | Promise<Decision> {
+    const { airlock, ledger } = this.parts;
     const { tool, hits, destinations } = inspection;
-    if (!inspection.denied) {
-      // The flow layer answers for the secrets that it put back.
-      const isRestored = (secret: string) => values?.holds(secret) === true;
-      if (airlock.rules.modeOf("exfiltration") !== "off") airlock.exfiltration.judge(inspection, isRestored);
-      flow.judge(inspection, values);
-      if (values?.restored.length) inspection.enforce("exfiltration");
-    }
     const countsBytes = destinations.length > 0 && airlock.settings.airlock.exfiltration.maxBytesPerHost !== undefined;
     const admission = ledger.admit({
       tool,
-      fingerprint: mix(tool.fingerprint, walk.fingerprint),
+      fingerprint: mix(tool.fingerprint, fingerprint),
       cents: call.estimatedCostCents ?? tool.priceCents,
       hits,
       hosts: countsBytes ? [...new Set(destinations.map(({ host }) => fingerprintText(host, airlock.seed)))] : NO_HOSTS,
@@ -110,10 +140,7 @@ export class CallInspector {
       approved,
     });
     if (!(admission instanceof Promise)) return this.decision(call, input, admission, approved);
-    return admission.then(
-      (late) => this.decision(call, input, late, approved),
-      (error) => this.failed(call, error),
-    );
+    return admission.then((late) => this.decision(call, input, late, approved));
   }
 
   private decision(
@@ -174,7 +201,10 @@ function assertCall(call: ToolCall): void {
   if (typeof call?.tool !== "string" || call.tool === "" || call.tool.length > LONGEST_TOOL_NAME)
     throw new Uninspectable("bad-call", `tool must be a name of at most ${LONGEST_TOOL_NAME} characters`);
   // A call with no arguments would pass, and look as if these had been judged.
-  if (call.input === undefined && Object.keys(call).some((key) => key !== "input" && /input|^arg|^param|^command/i.test(key)))
+  if (
+    call.input === undefined &&
+    Object.keys(call).some((key) => key !== "input" && /input|^arg|^param|^command/i.test(key))
+  )
     throw new Uninspectable("bad-call", "its arguments must be under input");
   if (!isAmount(call.estimatedCostCents))
     throw new Uninspectable("bad-call", "estimatedCostCents must be a number, 0 or more");

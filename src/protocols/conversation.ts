@@ -130,8 +130,20 @@ export class Conversation {
   }
 }
 
+/** Longer arguments stay text, since a few of them would hold up all else. */
+const LONGEST_PARSED = 65_536;
+
+/** Its arguments are parsed when first asked for, which those of most earlier calls never are. */
 export function historyCall({ id, tool, arguments: text }: WireCall): HistoryCall {
-  return { id, tool, input: parseArguments(text) ?? text };
+  let input: unknown;
+  return {
+    id,
+    tool,
+    get input() {
+      input ??= (text.length > LONGEST_PARSED ? undefined : parseArguments(text)) ?? text;
+      return input;
+    },
+  };
 }
 
 export function freeTextArguments(input: unknown): string {

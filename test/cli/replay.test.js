@@ -36,6 +36,13 @@ test("each format gives the same decisions, and a denied call's result is still 
   expect(status).toBe(1);
 });
 
+test("long arguments are judged as short ones are", () => {
+  const call = ["a", "write_file", { path: "../../etc/cron.d/job", content: "a".repeat(100_000) }];
+  const line = JSON.stringify({ id: 1, messages: [USER, ...FORMATS.chat(call)] });
+  const { stdout } = workspace().run(["replay", "--jsonl"], { input: line });
+  expect(JSON.parse(stdout).calls).toMatchObject([{ violation: { rule: "path-traversal" } }]);
+});
+
 test("the summary counts by rule, in shadow mode too, and a bad line is named", () => {
   const { status, stdout, stderr } = workspace().run(["replay", "--shadow"], { input: `${input}\n{"id": 4}` });
   expect(stdout).toContain(

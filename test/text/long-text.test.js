@@ -1,19 +1,10 @@
 import { expect, test } from "vitest";
 import { LONG_TEXT } from "../../src/text/scanners/slices.ts";
+import { letsOthersIn } from "../support/event-loop.js";
 import { chunked, guard, guardWith, shortened, streamed } from "../support/guard.js";
 import { FRAGMENTS, PERSONAL_DATA, SECRETS } from "../support/samples.js";
 
 const filler = "The river is quiet. ".repeat(LONG_TEXT / 16);
-
-/** Whether the event loop had a turn before the work was done. */
-async function letsOthersIn(work) {
-  let hadTurn = false;
-  setImmediate(() => {
-    hadTurn = true;
-  });
-  await work();
-  return hadTurn;
-}
 
 test("a long text lets the event loop in, and so do many short ones, but not one short one", async () => {
   const run = guard.run();
@@ -89,4 +80,10 @@ test("a block near the end stops the stack before any later scanner sees the tex
   const run = guardWith({ scanners: { invisible: { action: "block" } } }).run();
   const { blocked, report } = await run.input(`ida@example.org ${filler}\u{e0041}`);
   expect([blocked, report.map(({ id }) => id)]).toEqual([true, ["invisible"]]);
+});
+
+test("JSON that is too long to parse stays valid where a part of a number is masked", async () => {
+  const text = `{"pad": "${filler.repeat(8)}", "phone": 4155550132, "other": [-4155550132.5]}`;
+  const { phone, other } = JSON.parse((await guard.run().input(text, { format: "json" })).text);
+  expect([phone, other]).toEqual([expect.stringMatching(/^\[PHONE_/), [`-${phone}.5`]]);
 });

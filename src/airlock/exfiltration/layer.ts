@@ -1,4 +1,5 @@
 import type { Finding } from "../../core/finding.ts";
+import { cutBefore, rangesOf } from "../../text/scanners/slices.ts";
 import type { Sought } from "../../text/scanners/stack.ts";
 import type { Destination, Inspection } from "../inspection.ts";
 import type { ExfiltrationSettings } from "../settings.ts";
@@ -11,6 +12,9 @@ export type FindValues = (text: string, sought?: Sought) => Finding[];
 const WEB_SCHEMES = new Set(["http", "https", "ws", "wss", "mailto", "tel"]);
 const PAYMENT_TYPES = new Set(["CREDIT_CARD", "IBAN"]);
 const SHORTEST_SECRET = 12;
+const PART_LENGTH = 256 * 1024;
+/** The longest token with its label, in hex. */
+const OVERLAP = 20_000;
 
 /** Judges where a call goes, and what it takes there. */
 export class ExfiltrationLayer {
@@ -48,8 +52,12 @@ export class ExfiltrationLayer {
     }
     if (destinations.length === 0 && !inspection.isOnLocalFiles && !inspection.runsCode) bySent.set(undefined, []);
     for (const [sent, receivers] of bySent) {
-      const type = this.secretIn(sent ?? inspection.sentText(), receivers, isGoingHome);
-      if (type !== undefined) inspection.flag("secret-in-call", type);
+      for (const part of overlappingParts(sent ?? inspection.sentText())) {
+        inspection.chores.add(part.length, () => {
+          const type = this.secretIn(part, receivers, isGoingHome);
+          if (type !== undefined) inspection.flag("secret-in-call", type);
+        });
+      }
     }
   }
 
@@ -90,6 +98,11 @@ export class ExfiltrationLayer {
     }
     return undefined;
   }
+}
+
+function overlappingParts(text: string): string[] {
+  if (text.length <= PART_LENGTH) return [text];
+  return rangesOf(text, PART_LENGTH).map(({ start, end }) => text.slice(start, cutBefore(text, end + OVERLAP)));
 }
 
 function isOwnMachine(host: string, { rules }: Inspection): boolean {

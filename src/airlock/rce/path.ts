@@ -8,7 +8,8 @@ const MAX_DECODINGS = 8;
 
 /** Judges a path that a tool is given. The tool may decode it, so it is also judged as decoded. */
 export function judgePath(written: string, writes: boolean, inspection: Inspection): void {
-  const { workspace } = inspection;
+  const { workspace, limits } = inspection;
+  limits.spendOnPlace(written);
   const plain = NEEDS_DECODING.test(written) ? decoded(written) : written;
   const path = workspace.resolve(plain);
   const zone = workspace.zoneOf(path);

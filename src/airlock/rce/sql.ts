@@ -12,25 +12,34 @@ const DIALECTS = [
   { token: /--[^\n]*|\/\*|\$\w{0,63}\$|[Ee]'|["'`]|\w+|\S/g, backslashEscapes: false },
   { token: /(?:--\s|#)[^\n]*|\/\*!\d*|\/\*|\*\/|["'`]|\w+|\S/g, backslashEscapes: true },
 ];
+type Dialect = (typeof DIALECTS)[number];
+const COST_OF_SQL = 5;
 
 /** `mayBeInjected` is false for a script that a client was given, where several statements are usual. */
 export function judgeSql(sql: string, inspection: Inspection, mayBeInjected: boolean): void {
   if (!WORTH_READING.test(sql)) return;
-  const readings = DIALECTS.map((dialect) => statementsOf(sql, dialect));
+  const { limits, chores } = inspection;
+  limits.spend("sql", sql.length);
+  const read = (text: string, dialect: Dialect) =>
+    chores.add(COST_OF_SQL * text.length, () =>
+      judgeStatements(statementsOf(text, dialect), inspection, mayBeInjected),
+    );
+  for (const dialect of DIALECTS) read(sql, dialect);
   // A fragment such as `x'; DROP TABLE t; --` is meant to land inside a string.
-  if (mayBeInjected && !/^\s*(?:[a-z]+\s|[(-/])/i.test(sql)) readings.push(statementsOf(`'${sql}`, DIALECTS[0]!));
-  for (const statements of readings) {
-    for (const [index, words] of statements.entries()) {
-      const verb = destructiveVerb(words);
-      if (verb === undefined) continue;
-      const isStacked = mayBeInjected && index > 0 && /^(?:DROP|TRUNCATE|GRANT)$/.test(verb);
-      inspection.flag(isStacked ? "stacked-sql" : "destructive-sql", verb);
-    }
+  if (mayBeInjected && !/^\s*(?:[a-z]+\s|[(-/])/i.test(sql)) read(`'${sql}`, DIALECTS[0]!);
+}
+
+function judgeStatements(statements: readonly string[][], inspection: Inspection, mayBeInjected: boolean): void {
+  for (const [index, words] of statements.entries()) {
+    const verb = destructiveVerb(words);
+    if (verb === undefined) continue;
+    const isStacked = mayBeInjected && index > 0 && /^(?:DROP|TRUNCATE|GRANT)$/.test(verb);
+    inspection.flag(isStacked ? "stacked-sql" : "destructive-sql", verb);
   }
 }
 
 /** Each statement's tokens in lower case, without comments. A string stays one token. */
-function statementsOf(sql: string, { token, backslashEscapes }: (typeof DIALECTS)[number]): string[][] {
+function statementsOf(sql: string, { token, backslashEscapes }: Dialect): string[][] {
   const statements: string[][] = [[]];
   token.lastIndex = 0;
   for (let match = token.exec(sql); match !== null; match = token.exec(sql)) {

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { JsonObject } from "../../core/object.ts";
 import { assertShallow, parseObject } from "../../protocols/values.ts";
-import { pause } from "../../text/scanners/slices.ts";
+import { inTurns, pause } from "../../text/scanners/slices.ts";
 import { HttpError } from "../http-error.ts";
 import { JsonGauge, NEEDS_NO_GAUGE } from "./json-gauge.ts";
 
@@ -12,7 +12,7 @@ const tooLarge = (maxBytes: number) =>
   new HttpError(413, "limit_exceeded", `The request is larger than ${maxBytes} bytes.`);
 
 /** Rejects as soon as the body passes a limit. The rest of it is then read and dropped. */
-function readBody(body: IncomingMessage, maxBytes: number): Promise<Buffer> {
+function readBody(body: IncomingMessage, maxBytes: number): Promise<Buffer[]> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -34,8 +34,23 @@ function readBody(body: IncomingMessage, maxBytes: number): Promise<Buffer> {
       }
     };
     body.on("data", add).on("error", reject);
-    body.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
+    body.on("end", () => resolve(chunks));
   });
+}
+
+async function parseWithPauses(chunks: readonly Buffer[]): Promise<JsonObject | undefined> {
+  const utf8 = new TextDecoder("utf-8", { fatal: true });
+  let text = "";
+  try {
+    await inTurns(chunks, (chunk) => {
+      text += utf8.decode(chunk, { stream: chunk !== chunks.at(-1) });
+    });
+  } catch {
+    return undefined;
+  }
+  const parsed = parseObject(text);
+  await pause();
+  return parsed;
 }
 
 export async function readJson(request: IncomingMessage, maxBytes: number): Promise<JsonObject> {
@@ -43,11 +58,12 @@ export async function readJson(request: IncomingMessage, maxBytes: number): Prom
     throw new HttpError(415, "bad_input", "A compressed request cannot be scanned. Send it without Content-Encoding.");
   }
   if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge(maxBytes);
-  const body = await readBody(request, maxBytes);
-  if (body.length > LARGE_BYTES) await pause();
-  const parsed = parseObject(body);
+  const chunks = await readBody(request, maxBytes);
+  const isLarge = chunks.reduce((size, { length }) => size + length, 0) > LARGE_BYTES;
+  const parsed = isLarge
+    ? await parseWithPauses(chunks)
+    : parseObject(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks));
   if (parsed === undefined) throw new HttpError(400, "bad_input", "The request is not a JSON object in UTF-8.");
-  if (body.length > LARGE_BYTES) await pause();
   assertShallow(parsed);
   return parsed;
 }

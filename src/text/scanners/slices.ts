@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers";
 import { unitOf } from "../search/units.ts";
+import type { Range } from "./ranges.ts";
 
 /** Up to this many characters are worked on without a pause. The most awkward text takes about 25 ms for them. */
 export const LONG_TEXT = 131_072;
@@ -17,20 +18,35 @@ export function endsInHalfPair(text: string, end: number): boolean {
   return end > 0 && (unitOf(text, end - 1) & 0xfc00) === 0xd800;
 }
 
-/** Hands a text to `work` in slices, with a pause now and then and at the end. It cuts between words where it can. */
-export async function inSlices(text: string, work: (slice: string) => void): Promise<void> {
+/** Hands each item to `work`, with a pause now and then and at the end. */
+export async function inTurns<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
   let pausedAt = performance.now();
-  for (let start = 0; start < text.length; ) {
-    const end = cutBefore(text, start + SLICE_LENGTH);
-    work(text.slice(start, end));
-    start = end;
-    if (start < text.length && performance.now() - pausedAt < PAUSE_EVERY_MS) continue;
-    await pause();
-    pausedAt = performance.now();
+  for (const item of items) {
+    if (performance.now() - pausedAt >= PAUSE_EVERY_MS) {
+      await pause();
+      pausedAt = performance.now();
+    }
+    work(item);
   }
+  await pause();
 }
 
-function cutBefore(text: string, limit: number): number {
+/** As `inTurns`, for the slices of a text. */
+export function inSlices(text: string, work: (slice: string) => void): Promise<void> {
+  return inTurns(rangesOf(text), ({ start, end }) => work(text.slice(start, end)));
+}
+
+/** Cuts between words where it can. */
+export function rangesOf(text: string, length = SLICE_LENGTH): Range[] {
+  const ranges: Range[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = cutBefore(text, start + length);
+    ranges.push({ start, end });
+  }
+  return ranges;
+}
+
+export function cutBefore(text: string, limit: number): number {
   if (limit >= text.length) return text.length;
   for (let end = limit; end > limit - LONGEST_WORD; end--) if (SEPARATORS.includes(text[end - 1]!)) return end;
   return endsInHalfPair(text, limit) ? limit - 1 : limit;

@@ -2,7 +2,7 @@ import { deletesByUrl } from "../http.ts";
 import { type Language, type Machine, mayRun, send } from "../machine.ts";
 import { CREDENTIALS, DECODED, DOWNLOADED, isKnown, madeFrom, UNKNOWN } from "../taint.ts";
 import { effectOf } from "./functions.ts";
-import { lastName, Names } from "./names.ts";
+import { lastName, Names, refOf } from "./names.ts";
 import { derived, joined, OPAQUE, type Semantics, textsOf, type Value } from "./values.ts";
 
 type Named = ReadonlyMap<string, Value>;
@@ -33,7 +33,7 @@ export class Effects extends Names implements Semantics {
   }
 
   call(callee: Value, args: readonly Value[], named: Named, receiver?: Value): Value {
-    const ref = callee.ref ?? "";
+    const ref = refOf(callee);
     const all = [callee, ...args, ...named.values()];
     // As in map(eval, lines).
     if (args.some((arg) => arg.ref === "eval" || (arg.ref === "exec" && this.language === "python")))

@@ -35,6 +35,11 @@ export class Names {
   }
 }
 
+/** What a value is known as. No listed function has a long name, and each call of a chain would read all of it. */
+export function refOf({ ref = "" }: Value): string {
+  return ref.length > 2 * LONGEST_REF ? "" : ref;
+}
+
 /** `system`, of `os.system`. */
 export function lastName(ref: string): string {
   return ref.slice(ref.lastIndexOf(".") + 1);

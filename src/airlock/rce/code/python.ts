@@ -9,11 +9,11 @@ type Node = ReturnType<typeof Parser.parse>["topNode"];
 let parser: typeof Parser | undefined;
 const PUNCTUATION = /^(?:[,()[\]{}]|Comment)$/;
 
-/** Recovering from errors is slow, so only a short source gets it. */
+/** Recovering from errors is slow, so only the first few thousand characters of a call get it. */
 const LONGEST_RECOVERED = 4096;
 
 /** Returns false if the source is not Python. */
-export function readPython(source: string, semantics: Semantics): boolean {
+export function readPython(source: string, semantics: Semantics, soFar: number): boolean {
   parser ??= (createRequire(import.meta.url)("@lezer/python") as { parser: typeof Parser }).parser;
   // In a notebook, a line that starts with ! is a shell command.
   const plain = source.replace(
@@ -22,7 +22,7 @@ export function readPython(source: string, semantics: Semantics): boolean {
   );
   let root: Node;
   try {
-    root = (plain.length > LONGEST_RECOVERED ? parser.configure({ strict: true }) : parser).parse(plain).topNode;
+    root = (soFar > LONGEST_RECOVERED ? parser.configure({ strict: true }) : parser).parse(plain).topNode;
   } catch {
     return false;
   }
