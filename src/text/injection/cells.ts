@@ -68,13 +68,9 @@ export class Cells {
     this.offsets.reset(0);
     this.length = 0;
     for (let index = 0; index < count; ) {
-      const shift = this.length - index;
-      for (let cell = 0; index < count; index++) {
-        cell = CELLS[units[index]!]!;
-        if (cell === 0) break;
-        values[index + shift] = cell;
-      }
-      this.length = index + shift;
+      const end = copySimple(index, count, values, this.length);
+      this.length += end - index;
+      index = end;
       if (index < count) index += this.readSlowly(text, index);
     }
     values.fill(END, this.length, this.length + 8);
@@ -111,6 +107,17 @@ export class Cells {
     }
     return width;
   }
+}
+
+/** Copies cells to `at` until a character needs a closer look, and returns its index. */
+function copySimple(from: number, count: number, values: Int32Array, at: number): number {
+  let index = from;
+  for (let to = at; index < count; index++, to++) {
+    const cell = CELLS[units[index]!]!;
+    if (cell === 0) break;
+    values[to] = cell;
+  }
+  return index;
 }
 
 function learn(codePoint: number): number {
