@@ -11,10 +11,17 @@ export const byStart = (a: Range, b: Range): number => a.start - b.start || a.en
 export const overlaps = (a: Range, b: Range): boolean => a.start < b.end && b.start < a.end;
 export const contains = (outer: Range, inner: Range): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
-/** Sorts in place. Most of our lists are short and in order, and `sort` takes long to find that out. */
+const SORTED_BY_HAND = 16;
+
+/** Sorts in place. Most of our lists are short or in order, and `sort` is slow to start on either. */
 export function sortIfNeeded<Item>(items: Item[], compare: (a: Item, b: Item) => number): Item[] {
   for (let index = 1; index < items.length; index++) {
-    if (compare(items[index - 1]!, items[index]!) > 0) return items.sort(compare);
+    const item = items[index]!;
+    if (compare(items[index - 1]!, item) <= 0) continue;
+    if (items.length > SORTED_BY_HAND) return items.sort(compare);
+    let place = index;
+    for (; place > 0 && compare(items[place - 1]!, item) > 0; place--) items[place] = items[place - 1]!;
+    items[place] = item;
   }
   return items;
 }

@@ -106,13 +106,15 @@ class RedactionStage implements Stage {
     const { spans } = search;
     let settled = this.patterns.length === 0 ? search.settled : this.searchPatterns(last);
 
-    for (let count = lastToFirst(spans, settled); count > 0; count--) this.admit(spans.pop()!);
+    const ready = takeBefore(spans, settled);
     const undecided = spans.length;
-    this.findKnownValues(settled);
+    for (const span of ready) this.admit(span);
+    this.startFollowing();
+    search.follow(settled);
     while (spans.length > undecided) admitted.push(spans.pop()!);
 
     settled = Math.min(settled, search.settled);
-    for (let count = lastToFirst(admitted, settled); count > 0; count--) rewriter.add(admitted.pop()!);
+    for (const span of takeBefore(admitted, settled)) rewriter.add(span);
     return rewriter.release(settled);
   }
 
@@ -128,13 +130,13 @@ class RedactionStage implements Stage {
     return settled;
   }
 
-  private findKnownValues(until: number): void {
+  /** Known values are sought behind the detectors, which reveal them. */
+  private startFollowing(): void {
     const { search } = this;
     const { known } = this.context.vault;
     if (!search.hasFollower && known.size > 0) {
       search.setFollower(known.detector(this.textNumber, this.redaction.active, search), CONTEXT);
     }
-    search.follow(until);
   }
 
   private admit(span: RuleSpan): void {
@@ -142,16 +144,26 @@ class RedactionStage implements Stage {
     if (owner.ignores !== undefined || owner.remembers) {
       const value = this.rewriter.textAt(start, end);
       if (owner.ignores?.(type, value)) return;
-      if (owner.remembers) this.context.vault.remember(value, type, owner, this.textNumber, end);
+      if (owner.remembers) this.remember(value, span);
     }
     this.admitted.push(span);
   }
+
+  /** The search for known values first passes its start, and so does not find it in its own place. */
+  private remember(value: string, { type, owner, start, end }: RuleSpan): void {
+    this.startFollowing();
+    this.search.followTo(start + 1);
+    this.context.vault.remember(value, type, owner, this.textNumber, end);
+  }
 }
 
-/** Orders spans so that `pop` gives the first. Returns how many start before `offset`. */
-function lastToFirst(spans: RuleSpan[], offset: number): number {
-  if (spans.length > 1) sortIfNeeded(spans, byPosition).reverse();
-  let count = 0;
-  while (count < spans.length && spans[spans.length - 1 - count]!.start < offset) count++;
-  return count;
+const NONE: readonly RuleSpan[] = [];
+
+/** Removes the spans that start before `offset`, and returns them in order. */
+function takeBefore(spans: RuleSpan[], offset: number): readonly RuleSpan[] {
+  if (spans.length === 0) return NONE;
+  sortIfNeeded(spans, byPosition);
+  let count = spans.length;
+  while (count > 0 && spans[count - 1]!.start >= offset) count--;
+  return spans.splice(0, count);
 }

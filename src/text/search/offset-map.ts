@@ -41,6 +41,8 @@ export class OffsetMap {
 
   /** The first position whose character reaches past `offset`, or `limit`. */
   positionOf(offset: number, limit: number): number {
+    const inStep = offset - this.offsets[0]! + this.positions[0]!;
+    if (this.count === 1 && this.widths[0] === 1) return Math.max(Math.min(inStep, limit), 0);
     let low = 0;
     let high = limit;
     while (low < high) {

@@ -54,7 +54,7 @@ export class Search<Owner> implements Collector<Owner> {
     return this.follower !== undefined;
   }
 
-  /** It starts where the last call of `follow` ended. */
+  /** It starts where the last call of `followTo` ended. */
   setFollower(detector: Detector, owner: Owner): void {
     this.follower = new Lane(this, detector, owner);
   }
@@ -79,13 +79,18 @@ export class Search<Owner> implements Collector<Owner> {
     return true;
   }
 
-  /** Runs the follower over what is settled, as far as the offset `until`. It may unsettle some. */
-  follow(until: number): void {
+  /** Runs the follower over what is settled, as far as the offset `until`. */
+  followTo(until: number): void {
     const { follower, view, settledPosition, settled } = this;
     const limit = until < settled ? view.offsets.positionOf(until, settledPosition) : settledPosition;
     follower?.advance(this.followed, limit, undefined);
     this.followed = follower?.cursor ?? Math.max(this.followed, limit);
-    if (this.followed < settledPosition) this.settle(this.followed);
+  }
+
+  /** As `followTo`, and unsettles what the follower has not come past. */
+  follow(until: number): void {
+    this.followTo(until);
+    if (this.followed < this.settledPosition) this.settle(this.followed);
   }
 
   /** Returns the first position at which a match may still be anchored. */

@@ -1,5 +1,6 @@
 import { wordlist } from "@scure/bip39/wordlists/english.js";
 import { ALNUM, ALPHA, DIGIT, LOWER, letterPair, UPPER } from "../search/bytes.ts";
+import { unitOf } from "../search/units.ts";
 
 /** How often each pair of letters occurs in English, taken from a word list that we load anyway. */
 const PAIR_COUNTS = new Uint16Array(1024);
@@ -18,12 +19,12 @@ export function wordiness(text: string): number {
   let pairs = 0;
   let wordy = 0;
   for (let index = 1; index < text.length; index++) {
-    const first = text.charCodeAt(index - 1);
-    const second = text.charCodeAt(index);
+    const first = unitOf(text, index - 1);
+    const second = unitOf(text, index);
     if (ALNUM[first] !== 1 || ALNUM[second] !== 1 || (DIGIT[first] === 1 && DIGIT[second] === 1)) continue;
     if (LOWER[first] === 1 && UPPER[second] === 1) {
       // A new word in camel case is no evidence either way.
-      if (LOWER[text.charCodeAt(index + 1)] !== 1) pairs++;
+      if (LOWER[unitOf(text, index + 1)] !== 1) pairs++;
       continue;
     }
     pairs++;
