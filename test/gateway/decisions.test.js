@@ -1,6 +1,8 @@
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { createKey } from "../../src/gateway/callers.ts";
+import { OpenRuns } from "../../src/gateway/decisions/open-runs.ts";
+import { guard } from "../support/guard.js";
 import { EMAIL, openGateway, placeholderIn } from "./support/rig.js";
 
 /** Every answer is checked against the description that the gateway serves. */
@@ -106,4 +108,18 @@ test.each([
   const refusal = await (await openApi()).ask(operation, body);
   expect(refusal).toMatchObject({ status: 400, message: expect.stringMatching(message) });
   expect(refusal.message).not.toContain(EMAIL);
+});
+
+test("when too many runs are open, the key that holds most loses its least recently used", () => {
+  const runs = new OpenRuns();
+  const open = (id, runId) => {
+    const runToken = runs.access({ id, guard }, { runId }).issued;
+    return () => runs.access({ id, guard }, { runId, runToken }).isOwner;
+  };
+  const quiet = open("quiet", "a");
+  const busy = Array.from({ length: 9999 }, (_, index) => open("busy", `${index}`));
+  busy[0]();
+  const latest = [open("busy", "more"), open("quiet", "b")];
+  for (const kept of [quiet, busy[0], busy[3], ...latest]) expect(kept()).toBe(true);
+  for (const evicted of [busy[1], busy[2]]) expect(evicted).toThrow(/no such run/);
 });

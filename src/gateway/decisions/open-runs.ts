@@ -27,6 +27,7 @@ interface OpenRun {
   run: Run;
   guard: Guard;
   readonly token: string;
+  readonly keyId: Caller["id"];
   usedAt: number;
 }
 
@@ -38,6 +39,8 @@ export function tokenRefusal(): HttpError {
 export class OpenRuns {
   /** Least recently used first. */
   private readonly runs = new Map<string, OpenRun>();
+  /** The names of each key's runs, in the same order. */
+  private readonly namesByKey = new Map<Caller["id"], Set<string>>();
 
   access(caller: Caller, { runId, runToken, agentId }: RunFields): Access {
     const start = () => startRun(caller, runId, agentId);
@@ -53,6 +56,7 @@ export class OpenRuns {
       run: start(),
       guard: caller.guard,
       token: randomBytes(32).toString("base64url"),
+      keyId: caller.id,
       usedAt: 0,
     };
     if (open.guard !== caller.guard) {
@@ -61,23 +65,47 @@ export class OpenRuns {
       run.importVault(open.run.exportVault());
       Object.assign(open, { run, guard: caller.guard });
     }
-    open.usedAt = Date.now();
-    this.runs.delete(name);
-    this.runs.set(name, open);
+    this.markUsed(name, open);
+    if (this.runs.size > CAPACITY) this.evict(caller);
     return known
       ? { run: open.run, isOwner: runToken !== undefined }
       : { run: open.run, isOwner: true, issued: open.token };
   }
 
   forget(caller: Caller, runId: string): void {
-    this.runs.delete(nameOf(caller, runId));
+    this.drop(nameOf(caller, runId));
+  }
+
+  private markUsed(name: string, open: OpenRun): void {
+    this.drop(name);
+    open.usedAt = Date.now();
+    this.runs.set(name, open);
+    this.namesByKey.set(open.keyId, (this.namesByKey.get(open.keyId) ?? new Set<string>()).add(name));
+  }
+
+  /** The key that holds most gives way, so that one which opens runs without end loses only its own. */
+  private evict({ id }: Caller): void {
+    let most = this.namesByKey.get(id)!;
+    for (const names of this.namesByKey.values()) if (names.size > most.size) most = names;
+    // If each key holds one, the caller's is the run that was just opened.
+    const [oldest] = most.size > 1 ? most : this.runs.keys();
+    this.drop(oldest!);
   }
 
   private dropIdle(): void {
     for (const [name, { usedAt }] of this.runs) {
-      if (this.runs.size <= CAPACITY && usedAt > Date.now() - IDLE_MS) return;
-      this.runs.delete(name);
+      if (usedAt > Date.now() - IDLE_MS) return;
+      this.drop(name);
     }
+  }
+
+  private drop(name: string): void {
+    const open = this.runs.get(name);
+    if (open === undefined) return;
+    this.runs.delete(name);
+    const names = this.namesByKey.get(open.keyId)!;
+    names.delete(name);
+    if (names.size === 0) this.namesByKey.delete(open.keyId);
   }
 }
 
