@@ -13,6 +13,7 @@ import { GuardReport } from "../protocols/report.ts";
 import { asObject } from "../protocols/values.ts";
 import { type Plan, planRoute } from "../routing/plan.ts";
 import type { Tier, TieredModel } from "../routing/tiers.ts";
+import { TokenMeter } from "./token-meter.ts";
 
 export interface AdapterOptions extends Omit<RunOptions, "redactOnly"> {
   /** The model's tier. Defaults to `frontier`. */
@@ -39,6 +40,7 @@ export type Ruling = { readonly arguments: string; readonly hold?: Hold } | { re
 export class Turn {
   readonly run: Run;
   readonly reply: ReplyGuard;
+  readonly meter = new TokenMeter();
   private readonly guard: Guard;
   private readonly options: AdapterOptions;
   private isClosed = false;
@@ -94,12 +96,14 @@ export class Turn {
     return staysIn ? { arguments: call.arguments, hold: { action: "deny", reason: notice } } : { notice };
   }
 
-  async close(tokens = 0): Promise<void> {
+  async close(): Promise<void> {
     if (this.isClosed) return;
     this.isClosed = true;
     const { run, runId, onReport } = this.options;
     const { budgets } = this.guard.policy;
-    if (tokens > 0 && (budgets.run.maxTokens ?? budgets.key.maxTokens) !== undefined) await this.run.spend({ tokens });
+    const countsTokens = (budgets.run.maxTokens ?? budgets.key.maxTokens) !== undefined;
+    const tokens = countsTokens ? this.meter.tokensFor(this.reply.conversation.request) : 0;
+    if (tokens > 0) await this.run.spend({ tokens });
     onReport?.(this.reply.report);
     // Ending a named run would clear its budget.
     if (run === undefined && runId === undefined) await this.run.end();

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { guarded, guardMiddleware } from "../../src/adapters/ai-sdk/index.ts";
 import { failing } from "../gateway/support/replies.js";
 import { guardWith } from "../support/guard.js";
-import { calling, modelSaying } from "./support/model.js";
+import { calling, modelSaying, withoutUsage } from "./support/model.js";
 import { EMAIL, KEY, placeholderIn } from "./support/values.js";
 
 const chat = ({ url }) => createOpenAI({ baseURL: url, apiKey: "key" }).chat("mock");
@@ -158,4 +158,63 @@ test("history that the provider holds needs a run of the application's", async (
   const hidden = { prompt, providerOptions: { openai: { previousResponseId: "resp_1" } } };
   await expect(generateText({ ...guarded(guard, settings), ...hidden })).rejects.toThrow(/option "run"/);
   expect((await generateText({ ...guarded(guard, { ...settings, run: guard.run() }), ...hidden })).text).toBe("Fine");
+});
+
+describe("the text in", () => {
+  const description = `Such as ${EMAIL}`;
+  const schema = { type: "object", properties: { to: { type: "string", description } } };
+  const textFormat = { type: "json_schema", name: "reply", schema };
+  const saying = (role, openai) => ({ role, content: "Hello", providerOptions: { openai } });
+  const { mcp } = createOpenAI({ apiKey: "key" }).tools;
+  const server = { serverLabel: "notes", serverUrl: "https://example.com/mcp", serverDescription: description };
+
+  test.each([
+    ["an output schema", "chat", { output: Output.object({ schema: z.object({ to: z.string() }), description }) }],
+    ["stop sequences", "chat", { stopSequences: [EMAIL] }],
+    ["a speaker's name", "chat", { messages: [saying("user", { name: EMAIL })] }],
+    ["a provider's format", "responses", { providerOptions: { openai: { textFormat } } }],
+    ["a provider's name for the user", "responses", { providerOptions: { openai: { safetyIdentifier: EMAIL } } }],
+    [
+      "a message's format",
+      "responses",
+      { instructions: { ...saying("system", { textFormatUpdate: textFormat }), content: "" } },
+    ],
+    ["a provider's tool", "responses", { tools: { notes: mcp(server) } }],
+  ])("%s is masked", async (_, api, settings) => {
+    const model = await modelSaying({ text: '{"to":"me"}' });
+    const inner = createOpenAI({ baseURL: model.url, apiKey: "key" })[api]("gpt-6");
+    const messages = [{ role: "user", content: "Hello" }];
+    await generateText({ ...guarded(guardWith(), { model: inner }), messages, ...settings });
+    expect(model.sent()).not.toContain(EMAIL);
+    expect(model.sent()).toContain("EMAIL_");
+  });
+
+  test("a provider's login to a server is left alone", async () => {
+    const model = await modelSaying({ text: "Fine" });
+    const inner = createOpenAI({ baseURL: model.url, apiKey: "key" }).responses("mock");
+    const tools = { notes: mcp({ ...server, authorization: KEY }) };
+    await generateText({ ...guarded(guardWith(), { model: inner, tools }), prompt });
+    expect(model.log[0].json.tools[0].authorization).toBe(KEY);
+  });
+});
+
+test.each([
+  ["reports no usage", (stream) => stream.pipeTo(new WritableStream())],
+  ["is abandoned", (stream) => stream.cancel()],
+])("a stream that %s still counts toward the budget", async (_, read) => {
+  const inner = withoutUsage(await modelSaying({ text: "One two three" }));
+  const { model } = guarded(guardWith({ budgets: { key: { maxTokens: 50 } } }), { model: chat(inner) });
+  const call = { prompt: [{ role: "user", content: [{ type: "text", text: "word ".repeat(50) }] }] };
+  await read((await model.doStream(call)).stream);
+  await expect(generateText({ model, prompt })).rejects.toThrow(/50 tokens/);
+});
+
+test("a request that fails counts nothing", async () => {
+  const inner = await modelSaying({ text: "Fine" });
+  const { respond } = inner;
+  const settings = guarded(guardWith({ budgets: { key: { maxTokens: 50 } } }), { model: chat(inner) });
+  inner.respond = failing(400);
+  await expect(generateText({ ...settings, prompt: "word ".repeat(50) })).rejects.toThrow(/It failed/);
+  inner.respond = respond;
+  expect((await generateText({ ...settings, prompt })).text).toBe("Fine");
 });

@@ -4,7 +4,7 @@ import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { guardChatModel, guardMiddleware } from "../../src/adapters/langchain/index.ts";
 import { guardWith } from "../support/guard.js";
-import { calling, modelSaying } from "./support/model.js";
+import { calling, modelSaying, withoutUsage } from "./support/model.js";
 import { EMAIL, placeholderIn } from "./support/values.js";
 
 const chat = ({ url }) => new ChatOpenAI({ model: "mock", apiKey: "key", configuration: { baseURL: url } });
@@ -86,4 +86,50 @@ test("a model alone takes out a call that may not run", async () => {
     expect([reply.tool_calls, reply.additional_kwargs.tool_calls]).toEqual([[], undefined]);
     expect(reply.text).toMatch(/^\[Sallyport\].*was denied/);
   }
+});
+
+const described = { type: "object", properties: { to: { type: "string", description: `Such as ${EMAIL}` } } };
+const formatOf = (schema) => ({ response_format: { type: "json_schema", json_schema: { name: "reply", schema } } });
+
+test.each([
+  ["a response format", formatOf(described)],
+  ["a response format in Zod", formatOf(z.object({ to: z.string().describe(`Such as ${EMAIL}`) }))],
+  ["functions", { functions: [{ name: "find", parameters: described }] }],
+  ["stop sequences", { stop: [EMAIL] }],
+  ["a tool in a provider's own format", { tools: [{ name: "find", input_schema: described }] }],
+])("the text in %s is masked", async (_, options) => {
+  const model = await modelSaying({ text: '{"to":"me"}' });
+  await guardChatModel(guardWith(), chat(model)).invoke("Hello", options);
+  expect(model.sent()).not.toContain(EMAIL);
+  expect(model.sent()).toContain("[EMAIL_");
+});
+
+test("an agent's output schema is masked in each provider's option", async () => {
+  const inner = chat(await modelSaying({ text: '{"to":"me"}' }));
+  const withConfig = vi.spyOn(inner, "withConfig");
+  const middleware = [guardMiddleware(guardWith())];
+  await createAgent({ model: inner, middleware, responseFormat: providerStrategy(described) }).invoke(input);
+  const [{ response_format, outputConfig, responseSchema }] = withConfig.mock.calls[0];
+  for (const { properties } of [response_format.json_schema.schema, outputConfig.format.schema, responseSchema])
+    expect(properties.to.description).toMatch(/^Such as \[EMAIL_/);
+});
+
+test.each([
+  ["reports no usage", false],
+  ["is abandoned", true],
+])("a stream that %s still counts toward the budget", async (_, leaves) => {
+  const inner = chat(withoutUsage(await modelSaying({ text: "One two three four five six" })));
+  const onReport = vi.fn();
+  const model = guardChatModel(guardWith({ budgets: { key: { maxTokens: 50 } } }), inner, { onReport });
+  for await (const _chunk of await model.stream("word ".repeat(50))) if (leaves) break;
+  await vi.waitUntil(() => onReport.mock.calls.length === 1, 30_000);
+  await expect(model.invoke("Hello")).rejects.toThrow(/50 tokens/);
+});
+
+test("a reply that is blocked still counts toward the budget", async () => {
+  const scanners = { banSubstrings: { values: ["swordfish"], direction: "output" } };
+  const guard = guardWith({ scanners, budgets: { key: { maxTokens: 100 } } });
+  const model = guardChatModel(guard, chat(await modelSaying({ text: "swordfish" })));
+  await expect(model.invoke("Hello")).rejects.toThrow(/banSubstrings/);
+  await expect(model.invoke("Hello")).rejects.toThrow(/100 tokens/);
 });

@@ -1,11 +1,11 @@
-import { Agent, handoff, MCPServerStdio, OpenAIProvider, Runner, shellTool, tool } from "@openai/agents";
+import { Agent, handoff, hostedMcpTool, MCPServerStdio, OpenAIProvider, Runner, shellTool, tool } from "@openai/agents";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { guardAgent } from "../../src/adapters/openai-agents/index.ts";
+import { guardAgent, guardModel } from "../../src/adapters/openai-agents/index.ts";
 import { workspace } from "../support/cli.js";
 import { guardWith } from "../support/guard.js";
 import { FILESYSTEM_SERVER } from "./support/mcp-client.js";
-import { calling, modelSaying } from "./support/model.js";
+import { calling, modelSaying, withoutUsage } from "./support/model.js";
 import { EMAIL, placeholderIn } from "./support/values.js";
 
 const parameters = z.object({ email: z.email() });
@@ -79,4 +79,56 @@ test("history that the provider holds is refused, with the way out", async () =>
   await expect(run(guard(new Agent({ name: "Clerk" })), "Hi", { previousResponseId: "resp_1" })).rejects.toThrow(
     /"run"/,
   );
+});
+
+const description = `Such as ${EMAIL}`;
+const schema = { type: "object", properties: { to: { type: "string", description } } };
+const sending = (providerData) => ({ modelSettings: { providerData } });
+
+test.each([
+  ["an output schema", { outputType: z.object({ to: z.string().describe(description) }) }],
+  ["a prompt's variables", { prompt: { promptId: "pmpt_1", variables: { to: EMAIL } } }],
+  ["a handoff's description", { handoffs: [new Agent({ name: "Billing", handoffDescription: description })] }],
+  ["the provider's settings", sending({ safety_identifier: EMAIL, metadata: { to: EMAIL } })],
+  ["the provider's format", sending({ text: { format: { type: "json_schema", name: "reply", schema } } })],
+  ["an extra body", sending({ extraBody: { instructions: description } })],
+  [
+    "a hosted tool",
+    {
+      tools: [
+        hostedMcpTool({ serverLabel: "notes", serverUrl: "https://example.com", serverDescription: description }),
+      ],
+    },
+  ],
+])("the text in %s is masked", async (_, settings) => {
+  const model = await modelSaying({ text: '{"to":"me"}' });
+  const { guard, run } = runnerFor(model);
+  await run(guard(new Agent({ name: "Clerk", ...settings })), "Hello");
+  expect(model.sent()).not.toContain(EMAIL);
+  expect(model.sent()).toContain("[EMAIL_");
+});
+
+test("history that the provider's own settings name is refused too", async () => {
+  const { guard, run } = runnerFor(await modelSaying(DONE));
+  const agent = new Agent({ name: "Clerk", ...sending({ previous_response_id: "resp_1" }) });
+  await expect(run(guard(agent))).rejects.toThrow(/"run"/);
+});
+
+test.each([
+  ["reports no usage", false],
+  ["is abandoned", true],
+])("a stream that %s still counts toward the budget", async (_, leaves) => {
+  const inner = withoutUsage(await modelSaying({ text: "One two three" }));
+  const provider = new OpenAIProvider({ baseURL: inner.url, apiKey: "key", useResponses: false });
+  const model = guardModel(guardWith({ budgets: { key: { maxTokens: 50 } } }), await provider.getModel("mock"));
+  const request = {
+    input: "word ".repeat(50),
+    modelSettings: {},
+    tools: [],
+    handoffs: [],
+    outputType: "text",
+    tracing: false,
+  };
+  for await (const _event of model.getStreamedResponse(request)) if (leaves) break;
+  await expect(model.getStreamedResponse(request).next()).rejects.toThrow(/50 tokens/);
 });

@@ -1,12 +1,17 @@
 import { stringifyJson } from "../../core/json.ts";
+import { speakerName } from "../../protocols/chat-completions/request.ts";
 import { Conversation, roleOf, textOf } from "../../protocols/conversation.ts";
 import { attached, byType, choosing, schema, signed } from "../../protocols/layouts.ts";
 import { inlineFile, mediaUrl, unscanned } from "../../protocols/media.ts";
 import { collectSlots, type Fields, json, type Layout, opaque, opaqueFields } from "../../protocols/slots.ts";
 import { asObject, assertShallow } from "../../protocols/values.ts";
+import { providerOptions, textOptions } from "../text-options.ts";
 import type { CallOptions } from "./types.ts";
 
-const COMMON = opaqueFields("type providerOptions providerMetadata toolCallId toolName approvalId mediaType kind id");
+const COMMON: Fields = {
+  ...opaqueFields("type providerMetadata toolCallId toolName approvalId mediaType kind id"),
+  providerOptions,
+};
 
 const url: Layout = (value, path, slots) => {
   for (const slot of collectSlots(String(value), mediaUrl("files"), path, []))
@@ -31,27 +36,32 @@ export const PART: Layout = choosing(({ type, mediaType, providerOptions, provid
 });
 
 const DEFINITIONS: Fields = {
-  tools: { ...COMMON, name: opaque, args: opaque, inputSchema: schema },
+  tools: { ...COMMON, name: opaque, args: textOptions, inputSchema: schema },
   responseFormat: { type: opaque, name: opaque, schema },
+  stopSequences: {},
+  providerOptions,
 };
 
-/** The options of providers hold ids and their own keys. Only these hold the application's text. */
-const TEXT_OPTIONS = new Set(["instructions", "prediction", "metadata", "user"]);
-
-const providerOptions: Layout = (value, path, slots) => {
-  for (const [provider, options] of Object.entries(asObject(value))) {
-    for (const [name, option] of Object.entries(asObject(options)))
-      if (TEXT_OPTIONS.has(name)) collectSlots({ [name]: option }, {}, [...path, provider], slots);
-  }
+/** A message's own options may also name its speaker. */
+const messageOptions: Layout = (value, path, slots) => {
+  collectSlots(value, providerOptions, path, slots);
+  for (const [provider, options] of Object.entries(asObject(value)))
+    collectSlots(asObject(options).name, speakerName, [...path, provider, "name"], slots);
 };
 
-export function readParams({ prompt, tools, responseFormat, providerOptions: options }: CallOptions): Conversation {
-  const request = { prompt, tools, responseFormat, providerOptions: options };
+export function readParams({
+  prompt,
+  tools,
+  responseFormat,
+  stopSequences,
+  providerOptions: options,
+}: CallOptions): Conversation {
+  const request = { prompt, tools, responseFormat, stopSequences, providerOptions: options };
   assertShallow(request);
   const conversation = new Conversation(request);
-  conversation.addDefinitions({ ...DEFINITIONS, providerOptions });
+  conversation.addDefinitions(DEFINITIONS);
   for (const tool of tools ?? []) conversation.declare(tool.name, tool.type === "function" && tool.inputSchema);
-  for (const [index, { role, content }] of prompt.entries()) {
+  for (const [index, { role, content, providerOptions: own }] of prompt.entries()) {
     const path = ["prompt", index, "content"];
     const parts = typeof content === "string" ? [content] : content;
     const slotsAt = (at: number) => collectSlots(parts[at], PART, parts === content ? [...path, at] : path, []);
@@ -62,6 +72,7 @@ export function readParams({ prompt, tools, responseFormat, providerOptions: opt
         : [],
     );
     const slots = parts.flatMap((part, at) => (isResult(part) ? [] : slotsAt(at)));
+    if (own !== undefined) collectSlots(own, messageOptions, ["prompt", index, "providerOptions"], slots);
     if (role !== "tool" || slots.length > 0) conversation.addMessage(roleOf(role), slots, textOf(content), calls);
     for (const [at, part] of parts.entries())
       if (isResult(part)) conversation.addResult(part.toolCallId, slotsAt(at), part.output);

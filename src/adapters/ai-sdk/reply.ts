@@ -1,3 +1,4 @@
+import { textOf } from "../../protocols/conversation.ts";
 import { answer } from "../../protocols/layouts.ts";
 import { type Fields, opaque, opaqueFields } from "../../protocols/slots.ts";
 import type { Hold, Turn } from "../turn.ts";
@@ -56,7 +57,9 @@ export class ReplyCalls {
 }
 
 export async function guardGenerated(turn: Turn, gate: Gate | undefined, given: Generated): Promise<Generated> {
-  const { reply } = turn;
+  const { reply, meter } = turn;
+  meter.noteWritten(textOf(given.content));
+  meter.noteTotal(tokensOf(given));
   const calls = new ReplyCalls(turn, gate);
   const result = withoutLogprobs({ ...given, response: given.response && { ...given.response, body: undefined } });
   try {
@@ -73,6 +76,6 @@ export async function guardGenerated(turn: Turn, gate: Gate | undefined, given: 
     const warnings = [...given.warnings, { type: "other", message: reply.reasonOf(error) } as const];
     return { ...result, content: [], structuredOutputText: undefined, finishReason: BLOCKED, warnings };
   } finally {
-    await turn.close(tokensOf(given));
+    await turn.close();
   }
 }

@@ -28,6 +28,7 @@ class PartGuard {
 
   /** Nearly every part is text, which needs no promise. */
   push(part: StreamPart): StreamPart[] | Promise<StreamPart[]> {
+    if ("delta" in part) this.turn.meter.noteWritten(part.delta);
     if (part.type !== "text-delta") return this.guardRest(part).catch((error) => this.block(error));
     const text = this.textOf(part.id);
     const delta = text.push(part.delta);
@@ -63,8 +64,9 @@ class PartGuard {
       case "raw":
         return [];
       case "finish": {
+        this.turn.meter.noteTotal(tokensOf(part));
         const ends = await Promise.all([...this.texts.keys()].map((id) => this.guardRest({ type: "text-end", id })));
-        await this.turn.close(tokensOf(part));
+        await this.turn.close();
         return [...ends.flat(), withoutLogprobs({ ...part, finishReason: this.calls.finishReason(part.finishReason) })];
       }
       case "error":
@@ -131,6 +133,7 @@ class PartGuard {
 export function guardStream(turn: Turn, gate: Gate | undefined, source: ReadableStream<StreamPart>) {
   const guard = new PartGuard(turn, gate);
   const reader = source.getReader();
+  turn.meter.begin();
   const stop = async (reason?: unknown): Promise<void> => {
     await reader.cancel(reason).catch(() => {});
     await turn.close();

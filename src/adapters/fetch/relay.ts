@@ -9,7 +9,7 @@ import type { Dialogue, WireFormat } from "../../protocols/format.ts";
 import { type HeldCalls, heldCallsAfter } from "../../protocols/held-calls.ts";
 import { type Refusal, STATUSES } from "../../protocols/providers.ts";
 import { inputItems } from "../../protocols/responses/index.ts";
-import { ReplySummary } from "../../protocols/summary.ts";
+import type { ReplySummary } from "../../protocols/summary.ts";
 import { assertShallow, parseObject } from "../../protocols/values.ts";
 import { reasonOf } from "../received.ts";
 import { type AdapterOptions, Turn } from "../turn.ts";
@@ -70,7 +70,6 @@ export class Relay {
     const headers = new Headers(response.headers);
     for (const name of ["content-length", "content-encoding"]) headers.delete(name);
     const init = { status: response.status, statusText: response.statusText, headers };
-    const summary = new ReplySummary();
     if (!response.ok) {
       // Providers quote the request in their errors, and sometimes a key.
       const text = await turn.reply.guard(await response.text(), {});
@@ -82,16 +81,18 @@ export class Relay {
     const reply = parseObject(await response.text());
     if (reply === undefined) throw upstreamFailure("sent a reply that is not a JSON object");
     assertShallow(reply);
+    const summary = turn.meter.begin();
     const guarded = await format.guardReply(turn.reply, reply);
     format.summarize(guarded, summary);
     this.remember(turn, format, summary);
-    await turn.close(tokensUsed(turn, summary, true));
+    turn.meter.noteTotal(totalOf(summary));
+    await turn.close();
     return new Response(stringifyJson(guarded), init);
   }
 
   /** Writes once for each read, however many events that brings. */
   private async *events(turn: Turn, format: WireFormat, dialogue: Dialogue, body: AsyncIterable<Uint8Array>) {
-    const summary = new ReplySummary();
+    const summary = turn.meter.begin();
     const reader = new EventReader(dialogue, summary);
     const stream = dialogue.openStream(turn.reply);
     let text = "";
@@ -116,7 +117,8 @@ export class Relay {
       // Clients throw on an error event. Merely ending the stream would pass for a complete reply.
       write([dialogue.errorEvent(format.provider.errorBody(refusalOf(error)))]);
     } finally {
-      await turn.close(tokensUsed(turn, summary, summary.ended));
+      if (summary.ended) turn.meter.noteTotal(totalOf(summary));
+      await turn.close();
     }
     yield Buffer.from(text);
   }
@@ -129,8 +131,4 @@ export class Relay {
   }
 }
 
-function tokensUsed({ reply }: Turn, summary: ReplySummary, isComplete: boolean): number {
-  const usage =
-    (isComplete && summary.usage) || summary.estimateUsage(stringifyJson(reply.conversation.request).length);
-  return usage.inputTokens + usage.outputTokens;
-}
+const totalOf = ({ usage }: ReplySummary) => usage && usage.inputTokens + usage.outputTokens;

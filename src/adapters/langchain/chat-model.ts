@@ -3,10 +3,13 @@ import { BaseChatModel, type BindToolsInput } from "@langchain/core/language_mod
 import type { AIMessageChunk, BaseMessage } from "@langchain/core/messages";
 import { ChatGenerationChunk, type ChatResult } from "@langchain/core/outputs";
 import { convertToOpenAITool } from "@langchain/core/utils/function_calling";
+import { toJsonSchema } from "@langchain/core/utils/json_schema";
+import { isInteropZodSchema } from "@langchain/core/utils/types";
 import type { JsonObject } from "../../core/object.ts";
 import type { Guard } from "../../guard/guard.ts";
 import { textOf } from "../../protocols/conversation.ts";
-import { objectsIn } from "../../protocols/values.ts";
+import { asObject, objectsIn } from "../../protocols/values.ts";
+import { onlyTextOptions } from "../text-options.ts";
 import { type AdapterOptions, Turn } from "../turn.ts";
 import { readMessages, writeMessages } from "./messages.ts";
 import { guardMessage, type Holds } from "./reply.ts";
@@ -58,8 +61,10 @@ export class GuardedChatModel extends BaseChatModel {
     return turn.attempt(async () => {
       const { model, messages, config } = await this.#admit(turn, given, options);
       const reply = await model.invoke(messages, config);
+      turn.meter.noteWritten(textOf(reply.content));
+      turn.meter.noteTotal(reply.usage_metadata?.total_tokens);
       const message = await guardMessage(turn, reply, this.#guarding.holds);
-      await turn.close(reply.usage_metadata?.total_tokens);
+      await turn.close();
       return { generations: [{ text: textOf(message.content), message }] };
     });
   }
@@ -91,19 +96,16 @@ export class GuardedChatModel extends BaseChatModel {
       yield last;
       await announce(last);
     } finally {
-      await turn.close(guard.tokens);
+      await turn.close();
     }
   }
 
   #open(messages: BaseMessage[], callOptions: CallOptions): Turn {
     const { guard, options, settings } = this.#guarding;
-    const {
-      tools = this.#guarding.tools ?? [],
-      response_format,
-      prediction,
-    } = { ...settings, ...callOptions } as JsonObject;
+    const { tools = this.#guarding.tools ?? [], ...rest } = { ...settings, ...callOptions } as JsonObject;
     const definitions = (tools as BindToolsInput[]).map((tool) => convertToOpenAITool(tool) as unknown as JsonObject);
-    return new Turn(guard, options, readMessages(messages, definitions, prediction), response_format ? "json" : "text");
+    const conversation = readMessages(messages, definitions, withJsonSchemas(onlyTextOptions(rest)));
+    return new Turn(guard, options, conversation, rest.response_format ? "json" : "text");
   }
 
   async #admit(turn: Turn, given: BaseMessage[], callOptions: CallOptions) {
@@ -113,8 +115,9 @@ export class GuardedChatModel extends BaseChatModel {
     turn.assertHistory(rest.previous_response_id ? "previous_response_id" : undefined);
     const guarded = await turn.admit();
     turn.plan({ id: model.getName(), tier: options.tier });
-    if (rest.prediction !== undefined) rest.prediction = guarded.prediction;
-    // A tool in which nothing was masked goes as it came, with what only its own class knows.
+    // An option or a tool in which nothing was masked goes as it came, with what only its own class knows.
+    for (const [name, value] of Object.entries(asObject(guarded.options)))
+      if (value !== asObject(request.options)[name]) rest[name] = value;
     const [before, after] = [objectsIn(request.tools), objectsIn(guarded.tools)];
     const tools = ((passed ?? bound) as BindToolsInput[] | undefined)?.map((tool, index) =>
       after[index] === before[index] ? tool : after[index]!,
@@ -125,4 +128,16 @@ export class GuardedChatModel extends BaseChatModel {
       config: { callbacks: [], signal: callOptions.signal },
     };
   }
+}
+
+/** A Zod schema keeps its descriptions where no scan would find them. */
+function withJsonSchemas(options: JsonObject): JsonObject {
+  const plain = { ...options };
+  const format = asObject(options.response_format);
+  const { schema, ...about } = asObject(format.json_schema);
+  // OpenAI's models send a Zod schema as a strict one.
+  if (isInteropZodSchema(schema))
+    plain.response_format = { ...format, json_schema: { ...about, strict: true, schema: toJsonSchema(schema) } };
+  if (isInteropZodSchema(options.responseSchema)) plain.responseSchema = toJsonSchema(options.responseSchema);
+  return plain;
 }

@@ -7,6 +7,7 @@ import { attached, choosing, schema, signed } from "../../protocols/layouts.ts";
 import { fileData, inlineFile, mediaUrl, unscanned } from "../../protocols/media.ts";
 import { collectSlots, type Fields, json, type Layout, opaque, opaqueFields } from "../../protocols/slots.ts";
 import { asObject, asString, assertShallow, objectsIn } from "../../protocols/values.ts";
+import { textOptions } from "../text-options.ts";
 
 const ROLES: Readonly<Record<string, string>> = { human: "user", ai: "assistant" };
 
@@ -59,16 +60,19 @@ function fieldsOf(message: BaseMessage): JsonObject {
   return { name, content, tool_calls, invalid_tool_calls, kwargs };
 }
 
-/** `tools` and `prediction` are in the Chat Completions format. */
+/** `tools` are in the Chat Completions format, or in a provider's own. */
 export function readMessages(
   given: readonly BaseMessage[],
   tools: readonly JsonObject[],
-  prediction: unknown,
+  options: JsonObject,
 ): Conversation {
   const messages = given.map(fieldsOf);
-  assertShallow([messages, tools, prediction]);
-  const conversation = new Conversation({ messages, tools, prediction });
-  conversation.addDefinitions({ tools: choosing((tool) => (tool.function ? TOOL : opaque)), prediction: BLOCK });
+  assertShallow([messages, tools, options]);
+  const conversation = new Conversation({ messages, tools, options });
+  conversation.addDefinitions({
+    tools: choosing((tool) => (tool.function ? TOOL : textOptions)),
+    options: textOptions,
+  });
   for (const tool of tools) {
     const { name = tool.name ?? tool.type, parameters = tool.input_schema } = asObject(tool.function);
     conversation.declare(name, parameters);

@@ -1,13 +1,12 @@
-import { AIMessageChunk, type MessageContent } from "@langchain/core/messages";
+import { AIMessageChunk, type MessageContent, mergeUsageMetadata, type UsageMetadata } from "@langchain/core/messages";
 import { stringifyJson } from "../../core/json.ts";
 import { isObject, type JsonObject } from "../../core/object.ts";
-import type { WireCall } from "../../protocols/conversation.ts";
+import { textOf, type WireCall } from "../../protocols/conversation.ts";
 import { HeldText } from "../../protocols/held-text.ts";
 import { noticesAfter } from "../../protocols/judge-call.ts";
 import { asObject, objectsIn } from "../../protocols/values.ts";
 import type { Turn } from "../turn.ts";
 import { copyOf } from "./messages.ts";
-
 import { CALL_BLOCKS, type Holds, judgeCalls, withoutCopies } from "./reply.ts";
 
 /** Providers repeat the same metadata, such as their name, in every chunk. */
@@ -20,7 +19,6 @@ function bringsOnlyText(chunk: AIMessageChunk, before: JsonObject): boolean {
 
 /** Guards the chunks of one streamed reply. Its calls leave at the end, once they have been judged. */
 export class ChunkGuard {
-  tokens = 0;
   private readonly turn: Turn;
   private readonly calls = new Map<unknown, { id?: string; tool: string; arguments: string }>();
   /** The text being written, and how to put a piece of it into a chunk. */
@@ -29,6 +27,7 @@ export class ChunkGuard {
   private readonly callBlocks = new Set<unknown>();
   private metadata: JsonObject = {};
   private hasSaid = false;
+  private usage: UsageMetadata | undefined;
   private id: string | undefined;
 
   constructor(turn: Turn) {
@@ -41,7 +40,11 @@ export class ChunkGuard {
     const before = this.metadata;
     this.metadata = asObject(chunk.response_metadata);
     this.id ??= chunk.id;
-    this.tokens += usage_metadata?.total_tokens ?? 0;
+    this.turn.meter.noteWritten(textOf(content));
+    if (usage_metadata !== undefined) {
+      this.usage = mergeUsageMetadata(this.usage, usage_metadata);
+      this.turn.meter.begin().count(this.usage.input_tokens, 0, this.usage.output_tokens);
+    }
     // A model that cannot stream gives one whole message.
     const whole =
       pieces.length > 0 ? [] : (chunk.tool_calls ?? []).map((each) => ({ ...each, args: stringifyJson(each.args) }));
@@ -60,6 +63,7 @@ export class ChunkGuard {
   }
 
   async end(holds: Holds | undefined): Promise<AIMessageChunk> {
+    this.turn.meter.noteTotal(this.usage?.total_tokens);
     const rest = await this.flush();
     const { kept, notices } = await judgeCalls(this.turn, [...this.calls.values()] as WireCall[], holds);
     const text = notices.length > 0 ? noticesAfter(this.hasSaid ? " " : "", notices) : "";
@@ -81,6 +85,7 @@ export class ChunkGuard {
     const key = index ?? (id || last);
     const call = this.calls.get(key) ?? { tool: "", arguments: "" };
     this.turn.reply.hold(args.length);
+    this.turn.meter.noteWritten(args);
     // Anthropic streams the input of the tools that it runs itself in the same way, with no name.
     if (name || this.calls.has(key))
       this.calls.set(key, { id: call.id || id, tool: call.tool || name!, arguments: call.arguments + args });

@@ -1,12 +1,13 @@
 import type { AgentOutputItem, Model, ModelRequest, ModelResponse, StreamEvent } from "@openai/agents";
-import { parseJson } from "../../core/json.ts";
+import { parseJson, stringifyJson } from "../../core/json.ts";
+import type { JsonObject } from "../../core/object.ts";
 import type { Guard } from "../../guard/guard.ts";
 import { HeldText } from "../../protocols/held-text.ts";
 import { noticesAfter } from "../../protocols/judge-call.ts";
 import { answer } from "../../protocols/layouts.ts";
 import { type Fields, opaque } from "../../protocols/slots.ts";
 import { type AdapterOptions, Turn } from "../turn.ts";
-import { callOf, IDS, ITEM, readRequest } from "./request.ts";
+import { callOf, historyHiddenBy, IDS, ITEM, readRequest } from "./request.ts";
 import type { ToolGate } from "./tool-gate.ts";
 
 const MESSAGE: Fields = { ...IDS, content: { ...IDS, text: answer, image: opaque, audio: opaque } };
@@ -33,8 +34,10 @@ export class GuardedModel implements Model {
     return turn.attempt(async () => {
       const guarded = await this.#admit(turn, request);
       const response = await this.#resolved!.getResponse(guarded);
+      turn.meter.noteTotal(response.usage.totalTokens);
+      if (!response.usage.totalTokens) turn.meter.noteWritten(stringifyJson(response.output));
       const { output } = await this.#guardOutput(turn, response.output);
-      await turn.close(response.usage.totalTokens);
+      await turn.close();
       // It holds the reply as the provider sent it.
       return { ...response, output, providerData: undefined };
     });
@@ -48,6 +51,7 @@ export class GuardedModel implements Model {
       const guarded = await this.#admit(turn, request);
       // Events of the type "model" are the provider's own, unguarded, and are left out.
       for await (const event of this.#resolved!.getStreamedResponse(guarded)) {
+        turn.meter.noteWritten(event.type === "output_text_delta" ? event.delta : "");
         if (event.type === "response_started") yield { type: event.type };
         else if (event.type === "output_text_delta") {
           if (open !== undefined && open.itemId !== event.itemId) yield textEvent(await open.held.end());
@@ -57,11 +61,12 @@ export class GuardedModel implements Model {
           if (open.held.blocked) await open.held.end();
           if (delta !== "") yield textEvent(delta);
         } else if (event.type === "response_done") {
+          turn.meter.noteTotal(event.response.usage.totalTokens);
           const rest = (await open?.held.end()) ?? "";
           const { output, notices } = await this.#guardOutput(turn, event.response.output);
           const last = rest + (notices.length > 0 ? noticesAfter(open?.held.released ?? "", notices) : "");
           if (last !== "") yield textEvent(last);
-          await turn.close(event.response.usage.totalTokens);
+          await turn.close();
           yield { type: event.type, response: { ...event.response, output, providerData: undefined } } as StreamEvent;
         }
       }
@@ -75,11 +80,12 @@ export class GuardedModel implements Model {
   }
 
   async #admit(turn: Turn, request: ModelRequest): Promise<ModelRequest> {
-    turn.assertHistory((["previousResponseId", "conversationId"] as const).find((name) => request[name]));
-    const guarded = { ...request, ...(await turn.admit()) };
+    turn.assertHistory(historyHiddenBy(request));
+    const { providerData, ...guarded } = await turn.admit();
     turn.plan({ id: "the agent's model", tier: this.#options.tier });
     this.#resolved ??= await this.#inner();
-    return guarded;
+    const modelSettings = { ...request.modelSettings, providerData: providerData as JsonObject | undefined };
+    return { ...request, ...guarded, modelSettings };
   }
 
   async #guardOutput(turn: Turn, items: readonly AgentOutputItem[]) {

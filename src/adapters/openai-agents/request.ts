@@ -6,8 +6,9 @@ import { choosing, schema, signed } from "../../protocols/layouts.ts";
 import { fileData, inlineFile, mediaUrl, unscanned } from "../../protocols/media.ts";
 import { collectSlots, type Fields, json, type Layout, opaque, opaqueFields } from "../../protocols/slots.ts";
 import { asObject, asString, assertShallow, objectsIn } from "../../protocols/values.ts";
+import { textOptions } from "../text-options.ts";
 
-/** `providerData` is the provider's own, and goes back to it as it came. */
+/** An item's `providerData` is the provider's own, and goes back to it as it came. */
 export const IDS = opaqueFields(`type id callId call_id role status name namespace phase caller execution detail format
   mediaType fingerprint encrypted_content promptCacheBreakpoint providerData`);
 
@@ -37,10 +38,18 @@ const ITEM_FIELDS: Fields = { ...IDS, content: PART, rawContent: IDS, output: PA
 export const ITEM = choosing(({ type }) => (type === "reasoning" ? signed(ITEM_FIELDS) : ITEM_FIELDS));
 
 const DEFINITIONS: Fields = {
-  tools: { ...IDS, parameters: schema, outputSchema: schema, environment: opaque, allowedCallers: opaque },
+  tools: {
+    ...IDS,
+    parameters: schema,
+    outputSchema: schema,
+    environment: opaque,
+    allowedCallers: opaque,
+    providerData: textOptions,
+  },
   handoffs: { toolName: opaque, inputJsonSchema: schema },
   outputType: { ...IDS, schema },
   prompt: { promptId: opaque, version: opaque },
+  providerData: textOptions,
 };
 
 /** The field that holds the arguments of each kind of call that runs in the application, and the tool's name. */
@@ -59,8 +68,17 @@ export function callOf(item: JsonObject): (WireCall & { readonly field: string }
   return { id: asString(item.callId), tool, group: asString(item.namespace), arguments: text, field };
 }
 
-export function readRequest({ systemInstructions, input, tools, handoffs, outputType, prompt }: ModelRequest) {
-  const request = { systemInstructions, input, tools, handoffs, outputType, prompt };
+export function readRequest({
+  systemInstructions,
+  input,
+  tools,
+  handoffs,
+  outputType,
+  prompt,
+  modelSettings,
+}: ModelRequest) {
+  const { providerData } = modelSettings;
+  const request = { systemInstructions, input, tools, handoffs, outputType, prompt, providerData };
   assertShallow(request);
   const conversation = new Conversation(request);
   conversation.addDefinitions(DEFINITIONS);
@@ -81,4 +99,13 @@ export function readRequest({ systemInstructions, input, tools, handoffs, output
     else conversation.addMessage(roleOf(item.role), slots, textOf(item.content));
   }
   return conversation;
+}
+
+/** The setting, if any, by which the provider holds the history. */
+export function historyHiddenBy(request: ModelRequest): string | undefined {
+  const { providerData } = request.modelSettings;
+  return (
+    (["previousResponseId", "conversationId"] as const).find((name) => request[name]) ??
+    ["previous_response_id", "conversation"].find((name) => providerData?.[name])
+  );
 }

@@ -22,4 +22,11 @@ export async function modelSaying(...turns) {
   return model;
 }
 
+/** The same model, whose streams of chat completions report no usage. */
+export function withoutUsage(model) {
+  const { respond } = model;
+  model.respond = (request, response) => respond({ ...request, stream_options: undefined }, response);
+  return model;
+}
+
 export const calling = (name, input, id = "call_1") => ({ calls: [{ id, name, input }] });
