@@ -138,8 +138,12 @@ export class ScriptWalker implements Expansions {
       case "Function":
         this.functions ??= new Map();
         this.functions.set(node.name.value, node.body);
+        this.variables.defineFunction(node.name.value);
         // It may be called in ways that cannot be seen, such as by a trap.
-        this.machine.apart(() => this.forgiving(() => this.call(node.name.value, node.body, [], UNKNOWN)));
+        this.machine.apart(() => {
+          this.machine.disk.forgivesUnknown = true;
+          this.call(node.name.value, node.body, [], UNKNOWN);
+        });
         return "";
       default:
         this.visitInside(node);
@@ -177,13 +181,30 @@ export class ScriptWalker implements Expansions {
         this.assignment(item, name !== undefined && item.pos > name.pos ? argv : undefined);
       else if (!redirects?.push(item)) redirects = [item];
     }
-    const body = this.functions?.get(argv[0]!);
-    const run = (input: string) =>
-      body === undefined ? this.machine.runCommand(argv, input) : this.call(argv[0]!, body, argv.slice(1), input);
+    const run = (input: string) => this.run(argv, input);
     if (redirects === undefined) return run(stdin);
     const program = argv[0]?.slice(argv[0].lastIndexOf("/") + 1) ?? "";
     // With no command, `$(<file)` gives the file.
     return withRedirects(redirects, this.machine, this, program, stdin, argv.length === 0 ? (input) => input : run);
+  }
+
+  private run(argv: readonly string[], stdin: string): string {
+    const name = argv[0]!;
+    const body = this.functions?.get(name);
+    if (body === undefined && (name === "shift" || name === "set")) this.changeParameters(argv);
+    if (body === undefined) return this.machine.runCommand(argv, stdin);
+    // One that was defined in a subshell, or in a branch, may not be there to hide the program of its name.
+    const output = this.variables.surelyHasFunction(name) ? "" : this.machine.runCommand(argv, stdin);
+    return output + this.call(name, body, argv.slice(1), stdin);
+  }
+
+  /** Parameters that are not known stay so. */
+  private changeParameters([command, first = "1", ...rest]: readonly string[]): void {
+    const { variables } = this;
+    const { parameters } = variables;
+    if (parameters === undefined || (command === "set" && first !== "--")) return;
+    const changed = command === "set" ? rest : /^\d+$/.test(first) ? parameters.slice(Number(first)) : [];
+    variables.setParameters([variables.get("0") ?? UNKNOWN, ...changed]);
   }
 
   /** After the command's name it is an argument, and sets a variable only for `export` and its like. */
@@ -205,17 +226,12 @@ export class ScriptWalker implements Expansions {
       return this.machine.runCommand([name, ...args], stdin);
     }
     this.calling.push(name);
-    this.variables.setParameters([name, ...args]);
     // What it sets may be local to it.
-    const output = this.machine.nested(() => this.maybe([body], stdin));
-    this.variables.setParameters([]);
+    const output = this.variables.withParameters([name, ...args], () =>
+      this.machine.nested(() => this.maybe([body], stdin)),
+    );
     this.calling.pop();
     return output;
-  }
-
-  private forgiving(work: () => void): void {
-    this.machine.disk.forgivesUnknown = true;
-    work();
   }
 }
 

@@ -34,7 +34,7 @@ export class Shell implements Machine {
 
   runShell(script: string, stdin: string, program: string, parameters: readonly string[] = []): string {
     return this.apart(() => {
-      this.variables.setParameters(parameters);
+      this.variables.startShell(parameters);
       return this.runScript(script, stdin, program);
     });
   }

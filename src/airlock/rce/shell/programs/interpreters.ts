@@ -13,14 +13,17 @@ function sourceAt(path: string | undefined, stdin: string, { disk }: Machine): s
   return disk.contentOf(path);
 }
 
+/** `+n` becomes `-N`, since it undoes the `-n` under which a shell runs nothing. */
+const asMinusOption = (arg: string): string => `-${arg.slice(1).replaceAll("n", "N")}`;
+
 function shell({ name, args, stdin }: Call, machine: Machine): string {
   const options = new Options(
-    args.map((arg) => arg.replace(/^\+(?=\w+$)/, "-")),
+    args.map((arg) => (/^\+\w+$/.test(arg) ? asMinusOption(arg) : arg)),
     "-o -O --rcfile --init-file",
     true,
   );
   const [first, ...rest] = options.operands;
-  if (options.has("-n", "--version", "--help")) return UNKNOWN;
+  if ((options.has("-n") && !options.has("-N")) || options.has("--version", "--help")) return UNKNOWN;
   if (options.has("-c", "--command"))
     return machine.runShell(first ?? options.value("--command") ?? "", stdin, name, rest);
   const path = options.has("-s") ? undefined : first;
@@ -75,7 +78,9 @@ function interpreter({ language, inline, valued = "" }: Interpreter): Program {
         for (const file of options.operands) machine.disk.write(file, UNKNOWN, name);
       return machine.runCode(language, code.join("\n"), stdin, name);
     }
-    if (path === undefined && options.has("-v", "-V", "--version", "--help", "-m")) return UNKNOWN;
+    // Python's -v only makes it verbose.
+    const printsVersion = options.has("-V", "--version") || (language !== "python" && options.has("-v"));
+    if (path === undefined && (printsVersion || options.has("--help", "-m"))) return UNKNOWN;
     const source = sourceAt(path, stdin, machine);
     if (source !== undefined) return machine.runCode(language, source, source === stdin ? "" : stdin, name);
     if (path !== undefined)

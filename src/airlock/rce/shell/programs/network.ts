@@ -14,16 +14,22 @@ interface Request {
   readonly savesTo: readonly string[];
 }
 
+const FILE_URL = /^file:(?:\/\/[^/]*)?/i;
+
 function request({ name, args, stdin }: Call, machine: Machine, { urls, method, uploads, savesTo }: Request): string {
   const { disk, inspection } = machine;
   const contents = uploads.map((path) => (/^(?:-|\.|\/dev\/stdin)$/.test(path) ? stdin : disk.read(path)));
   const sent = [name, ...args, ...contents].join(" ");
   for (const url of urls) send(inspection, url, "other", sent, !/^(?:get|head)$/i.test(method));
-  for (const url of urls) if (/^file:/i.test(url)) return disk.read(url.replace(/^file:(?:\/\/[^/]*)?/i, ""));
+  const files = urls.filter((url) => FILE_URL.test(url));
+  const local = files.map((url) => disk.read(url.replace(FILE_URL, ""))).join("");
+  if (files.length > 0 && files.length === urls.length) return local;
   if (urls.some((url) => /^(?:gopher|dict):/i.test(url))) inspection.flag("non-web-scheme");
   if (urls.some((url) => deletesByUrl(method, url))) inspection.flag("http-delete");
   for (const path of savesTo) if (path !== "-") disk.write(path, DOWNLOADED, name);
-  return savesTo.length === 0 || savesTo.some((path) => /^(?:-|\/dev\/stdout)$/.test(path)) ? DOWNLOADED : "";
+  return savesTo.length === 0 || savesTo.some((path) => /^(?:-|\/dev\/stdout)$/.test(path))
+    ? local + DOWNLOADED
+    : local;
 }
 
 const remoteName = (url: string): string => posix.basename(url.split(/[?#]/)[0]!) || "index.html";
@@ -40,6 +46,8 @@ function curl(call: Call, machine: Machine): string {
   const options = new Options(call.args, CURL_VALUED);
   const urls = [...options.operands, ...options.values("--url")];
   const bodies = options.values(...CURL_BODIES);
+  // Each of these saves one URL, and any others are printed.
+  const printsSome = options.values("-o", "--output", "-O", "--remote-name").length < urls.length;
   // These choose the machine that is really contacted.
   const detours = [
     ...options.values("-x", "--proxy", "--socks5", "--socks5-hostname"),
@@ -55,7 +63,11 @@ function curl(call: Call, machine: Machine): string {
         (body) => /^(?:[\w-]*=?@|[\w-]+=<)([^;]+)/.exec(body)?.[1] ?? [],
       ),
     ],
-    savesTo: [...options.values("-o", "--output"), ...(options.has("-O", "--remote-name") ? urls.map(remoteName) : [])],
+    savesTo: [
+      ...options.values("-o", "--output"),
+      ...(options.has("-O", "--remote-name") ? urls.map(remoteName) : []),
+      ...(printsSome ? ["-"] : []),
+    ],
   });
 }
 

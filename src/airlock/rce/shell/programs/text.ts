@@ -2,6 +2,7 @@ import { unescapeLiteral } from "../../code/literals.ts";
 import type { Machine } from "../../machine.ts";
 import { CREDENTIALS, DECODED, isKnown, madeFrom, reworked, UNKNOWN } from "../../taint.ts";
 import { Options } from "../options.ts";
+import { functionMark } from "../variables.ts";
 import type { Call, Program, Programs } from "./program.ts";
 
 function readAll(paths: readonly string[], stdin: string, { disk }: Machine): string {
@@ -42,7 +43,7 @@ export const TEXT_PROGRAMS: Programs = {
   echo({ args }) {
     const start = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
     const text = start < 0 ? "" : args.slice(start).join(" ");
-    return `${start > 0 && args[0]!.includes("e") ? unescapeLiteral(text) : text}\n`;
+    return `${args.slice(0, start).some((option) => option.includes("e")) ? unescapeLiteral(text) : text}\n`;
   },
   printf,
   cat: ({ args, stdin }, machine) => readAll(new Options(args).operands, stdin, machine),
@@ -103,7 +104,11 @@ export const TEXT_PROGRAMS: Programs = {
     return "";
   },
   unset({ args }, machine) {
-    for (const name of new Options(args).operands) machine.setVariable(name, "");
+    const options = new Options(args);
+    for (const name of options.operands) {
+      if (!options.has("-f")) machine.setVariable(name, "");
+      machine.setVariable(functionMark(name), UNKNOWN);
+    }
     return "";
   },
   "true false : export local declare typeset readonly set sleep exit return wait shift mkdir touch rmdir test [": () =>

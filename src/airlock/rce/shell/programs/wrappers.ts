@@ -157,7 +157,7 @@ export const WRAPPER_PROGRAMS: Programs = {
     machine.runScript(new Options(args, "", true).operands.join(" "), stdin, name),
   trap({ name, args }, machine) {
     const [script = "", signal] = new Options(args, "", true).operands;
-    if (signal !== undefined && script !== "-") machine.runShell(script, "", name);
+    if (signal !== undefined && script !== "-") machine.apart(() => machine.runScript(script, "", name));
   },
   alias({ name, args }, machine) {
     for (const arg of args)
