@@ -89,6 +89,6 @@ class Evaluations extends Names implements Semantics {
     if (effect === "import") return this.module(args[0]?.text ?? "");
     if (effect === "evaluate" || ref === "child_process.exec")
       this.inspection.flag(input.includes(DECODED) ? "decode-to-interpreter" : "dynamic-content", name);
-    return { text: decodes(ref, args) ? DECODED : input, ref: `${ref}()` };
+    return { text: decodes(effect, ref, args) ? DECODED : input, ref: `${ref}()` };
   }
 }

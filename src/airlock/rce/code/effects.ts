@@ -1,7 +1,7 @@
 import { deletesByUrl } from "../http.ts";
 import { type Language, type Machine, mayRun, send } from "../machine.ts";
 import { CREDENTIALS, DECODED, DOWNLOADED, isKnown, madeFrom, UNKNOWN } from "../taint.ts";
-import { effectOf } from "./functions.ts";
+import { type Effect, effectOf } from "./functions.ts";
 import { lastName, Names, refOf } from "./names.ts";
 import { derived, joined, OPAQUE, type Semantics, textsOf, type Value } from "./values.ts";
 
@@ -10,8 +10,8 @@ type Named = ReadonlyMap<string, Value>;
 const A_SHELL = /(?:^|\/)(?:(?:ba|z|da)?sh|cmd(?:\.exe)?|powershell)(?:\s+-i\b|$)/;
 
 /** Whether a call decodes its argument, and so hides what it gives from a reader. */
-export function decodes(ref: string, args: readonly Value[]): boolean {
-  return effectOf(ref) === "decode" || (/^Buffer(?:\.from)?$/.test(ref) && /^(?:base64|hex)/.test(args[1]?.text ?? ""));
+export function decodes(effect: Effect | undefined, ref: string, args: readonly Value[]): boolean {
+  return effect === "decode" || (/^Buffer(?:\.from)?$/.test(ref) && /^(?:base64|hex)/.test(args[1]?.text ?? ""));
 }
 
 /** Reports what the calls in a piece of code would do. */
@@ -38,7 +38,11 @@ export class Effects extends Names implements Semantics {
     // As in map(eval, lines).
     if (args.some((arg) => arg.ref === "eval" || (arg.ref === "exec" && this.language === "python")))
       this.evaluate("eval", derived(all));
-    const result = this.effect(ref, args, named, receiver) ?? this.plainCall(ref, args, receiver) ?? derived(all);
+    // Only Python's exec evaluates. Elsewhere it starts a process.
+    const effect = ref === "exec" && this.language !== "python" ? "process" : effectOf(ref);
+    const result = decodes(effect, ref, args)
+      ? { text: madeFrom(DECODED, textsOf(args)) }
+      : (this.effect(effect, ref, args, named, receiver) ?? this.plainCall(ref, args, receiver) ?? derived(all));
     if (this.opensSocket && this.opensShell) this.machine.inspection.flag("reverse-shell");
     this.output = madeFrom(this.output, result.text);
     return result.ref === undefined && ref !== "" ? { ...result, ref: `${ref}()` } : result;
@@ -47,7 +51,6 @@ export class Effects extends Names implements Semantics {
   private plainCall(ref: string, args: readonly Value[], receiver: Value | undefined): Value | undefined {
     const [first] = args;
     const method = lastName(ref);
-    if (decodes(ref, args)) return { text: madeFrom(DECODED, textsOf(args)) };
     if (/^(?:os\.getenv|os\.environ\.get)$/.test(ref) && first?.text === "HOME") return { text: "~" };
     if (method === "promisify" || ref === "shlex.split") return first;
     if (method === "join" && receiver !== undefined) {
@@ -66,13 +69,18 @@ export class Effects extends Names implements Semantics {
     return undefined;
   }
 
-  private effect(ref: string, args: readonly Value[], named: Named, receiver: Value | undefined): Value | undefined {
+  private effect(
+    effect: Effect | undefined,
+    ref: string,
+    args: readonly Value[],
+    named: Named,
+    receiver: Value | undefined,
+  ): Value | undefined {
     const { disk, inspection } = this.machine;
     const [first = named.values().next().value ?? OPAQUE, second] = args;
     const isMethod = ref.startsWith("pathlib.") && receiver !== undefined && ref.includes("()");
     const path = isMethod ? receiver.text : first.text;
-    // Only Python's exec evaluates. Elsewhere it starts a process.
-    switch (ref === "exec" && this.language !== "python" ? "process" : effectOf(ref)) {
+    switch (effect) {
       case "evaluate":
         return this.evaluate(ref, ref.endsWith("unction") ? (args.at(-1) ?? OPAQUE) : first);
       case "import":
@@ -95,7 +103,7 @@ export class Effects extends Names implements Semantics {
         return OPAQUE;
       case "delete-tree":
       case "delete-file":
-        disk.delete(path, lastName(ref), effectOf(ref) === "delete-tree");
+        disk.delete(path, lastName(ref), effect === "delete-tree");
         return OPAQUE;
       case "delete-resource":
         inspection.flag("delete-resource", lastName(ref));
