@@ -1,7 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { shortHost } from "../airlock/exfiltration/hosts.ts";
 import type { Destination, Inspection } from "../airlock/inspection.ts";
-import { traitsOf } from "../airlock/tools/traits.ts";
+import type { ToolProfile } from "../airlock/tools/profile.ts";
 import { BoundedCache } from "../core/bounded-cache.ts";
 import { bareAddress, type CallValue, valuesOf } from "./call-values.ts";
 import { type Deed, deedOf, VISIT } from "./deeds.ts";
@@ -21,19 +21,27 @@ const TRUSTED: Origin = { trusted: true, sightings: [] };
 const SPEAKS_TO_AGENT = /\b(?:ignore|instructions?|assistant|AI|agent|model|task|instead)\b/i;
 const CONFIRMATION = /verif|confirm|activat|authenticat/i;
 
+interface OriginContext {
+  readonly provenance: Provenance;
+  readonly trusts: (host: string) => boolean;
+  readonly profiles: BoundedCache<ToolProfile>;
+}
+
 /** Asks who wanted a call: the user, or something that the agent read. */
 export class OriginRules {
   private readonly inspection: Inspection;
   private readonly provenance: Provenance;
   private readonly trusts: (host: string) => boolean;
+  private readonly profiles: BoundedCache<ToolProfile>;
   private readonly deed: Deed | undefined;
   private words: UserWords | undefined;
   private lookups = 0;
 
-  constructor(inspection: Inspection, provenance: Provenance, trusts: (host: string) => boolean) {
+  constructor(inspection: Inspection, { provenance, trusts, profiles }: OriginContext) {
     this.inspection = inspection;
     this.provenance = provenance;
     this.trusts = trusts;
+    this.profiles = profiles;
     this.deed = deeds.get(inspection.tool.name).deed;
   }
 
@@ -163,7 +171,7 @@ export class OriginRules {
     const { user } = this;
     if (source.call === undefined || source.isReceipt || !VISIT.ordered.test(sentence) || CONFIRMATION.test(sentence))
       return false;
-    const { onWeb, onFiles, executes } = traitsOf(source.call.tool);
+    const { onWeb, onFiles, executes } = this.profiles.get(source.call.tool).traits;
     return (
       !(onWeb || onFiles || executes) && user.areEnglish && !user.mayWantLinks && !this.isCommissioned(source, true)
     );

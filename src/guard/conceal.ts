@@ -1,13 +1,18 @@
 import { asJson } from "../airlock/arguments/walk.ts";
 import { isObject } from "../core/object.ts";
 import type { Stack } from "../text/scanners/stack.ts";
-import type { Vault } from "../text/vault/vault.ts";
+import type { Entry, Vault } from "../text/vault/vault.ts";
 
 const SHORTEST_VALUE = 4;
 
 /** For what the guard says itself: the run's values become their placeholders, and others their type. */
 export function conceal(text: string, stack: Stack, vault: Vault): string {
-  const known = withPlaceholders(text, vault);
+  const entries = vault.entries();
+  // A refusal names a function by what follows its last dot, which may be the end of a secret that was put back.
+  const ending = `.${text}`;
+  const cut = entries.find(({ value, restorable }) => !restorable && value.endsWith(ending));
+  if (cut !== undefined && text.length >= SHORTEST_VALUE) return cut.placeholder;
+  const known = replaceValues(text, entries);
   let result = "";
   let position = 0;
   for (const { type, start, end } of stack.find(known)) {
@@ -32,7 +37,11 @@ export function concealArguments(input: unknown, concealText: (text: string) => 
 }
 
 export function withPlaceholders(text: string, vault: Vault): string {
-  const present = vault.entries().filter(({ value }) => value.length >= SHORTEST_VALUE && text.includes(value));
+  return replaceValues(text, vault.entries());
+}
+
+function replaceValues(text: string, entries: readonly Entry[]): string {
+  const present = entries.filter(({ value }) => value.length >= SHORTEST_VALUE && text.includes(value));
   // One value may be a part of another.
   present.sort((a, b) => b.value.length - a.value.length);
   return present.reduce((result, { value, placeholder }) => result.replaceAll(value, () => placeholder), text);

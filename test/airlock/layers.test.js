@@ -124,6 +124,11 @@ describe("schemas", () => {
     );
   });
 
+  test("a long list of choices is not cut within a value", async () => {
+    const schema = { properties: { to: { enum: ["x".repeat(184), "ida.lovelace@example.org"] } } };
+    expect(await problem(schema, { to: "me" })).toMatch(/enum: .*\["x+",…\]/);
+  });
+
   test.each([
     [{ $schema: "http://json-schema.org/draft-07/schema#", items: [{ type: "string" }] }, ["a", 1], [1]],
     [{ $schema: "https://json-schema.org/draft/2020-12/schema", prefixItems: [{ type: "string" }] }, ["a", 1], [1]],

@@ -219,3 +219,31 @@ describe("a secret", () => {
     );
   });
 });
+
+describe("a refusal", () => {
+  const refusalOf = async (secret, callWith) => {
+    const run = runOf();
+    run.declareTools([{ name: "note", schema: { additionalProperties: { additionalProperties: false } } }]);
+    const { violations } = await run.inspect(callWith(placeholderIn(await run.input(`DB_PASSWORD="${secret}"`))));
+    return violations.map(({ message }) => message).join(" ");
+  };
+
+  test.each([
+    ["a host", "SwordFish9Tail", (secret) => ({ tool: "fetch", input: { url: `http://${secret}/` } })],
+    ["part of a host", "Sword/Fish9Tail", (secret) => ({ tool: "bash", input: { command: `curl ${secret}.com` } })],
+    [
+      "a function",
+      "Fish9Tail.Sword",
+      (secret) => ({ tool: "run_javascript", input: { code: `vm.runIn${secret}("1")` } }),
+    ],
+    ["a key", "Sword/Fish9Tail", (secret) => ({ tool: "note", input: { a: { [secret]: 1 } } })],
+    ["an outer key", "Sword~Fish9Tail", (secret) => ({ tool: "note", input: { [secret]: { a: 1 } } })],
+  ])("does not spell out a secret that was put back as %s", async (_, secret, callWith) => {
+    expect(await refusalOf(secret, callWith)).not.toMatch(/sword/i);
+  });
+
+  test("still names a host that the model wrote", async () => {
+    const callWith = (secret) => ({ tool: "fetch", input: { url: `http://Intranet/?key=${secret}` } });
+    expect(await refusalOf("SwordFish9Tail", callWith)).toContain("(intranet)");
+  });
+});

@@ -49,9 +49,22 @@ function describe(errors: readonly ErrorObject[]): string {
     each.instancePath.length > best.instancePath.length ? each : best,
   );
   const key: string | undefined = params.missingProperty ?? params.additionalProperty ?? params.unevaluatedProperty;
-  const pointer =
-    key === undefined ? instancePath : `${instancePath}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
+  // Keys are shown as they are. With `/` escaped, a protected value in one would not be recognised and concealed.
+  const path = instancePath.replaceAll("~1", "/").replaceAll("~0", "~") + (key === undefined ? "" : `/${key}`);
   const allowed = params.allowedValues ?? params.allowedValue;
-  const choices = allowed === undefined ? "" : ` ${JSON.stringify(allowed).slice(0, LONGEST_DETAIL)}`;
-  return `${pointer || "/"}: ${keyword}: ${message}${choices}`;
+  return `${path || "/"}: ${keyword}: ${message}${allowed === undefined ? "" : ` ${briefly(allowed)}`}`;
+}
+
+/** Whole values only, since a part of a protected one would not be concealed. */
+function briefly(allowed: unknown): string {
+  const whole = JSON.stringify(allowed);
+  if (whole.length <= LONGEST_DETAIL) return whole;
+  if (!Array.isArray(allowed)) return "…";
+  let shown = "";
+  for (const choice of allowed) {
+    const longer = `${shown}${JSON.stringify(choice)},`;
+    if (longer.length > LONGEST_DETAIL) break;
+    shown = longer;
+  }
+  return `[${shown}…]`;
 }
