@@ -20,16 +20,16 @@ export async function guardResult<Result>(run: Run, { tool, input }: Call, resul
   const scanned = await run.input(text, { role: "tool", format: isText ? "text" : "json", call: { tool, input } });
   if (scanned.blocked) throw withheld(scanned.reason);
   if (scanned.text === text) return result;
-  return (
-    result instanceof Uint8Array ? Buffer.from(scanned.text) : isText ? scanned.text : parseJson(scanned.text)
-  ) as Result;
+  if (result instanceof ArrayBuffer) return new TextEncoder().encode(scanned.text).buffer as Result;
+  if (result instanceof Uint8Array) return Buffer.from(scanned.text) as Result;
+  return (isText ? scanned.text : parseJson(scanned.text)) as Result;
 }
 
 /** Agents show a tool's error to the model. Its message, its cause or a field such as `stdout` may hold a value. */
 export async function guardError(run: Run, call: Call, error: unknown): Promise<unknown> {
   if (!(error instanceof Error)) return guardResult(run, call, error);
-  const { name, message, code, cause } = error as NodeJS.ErrnoException;
-  const rest = inspect({ ...error, cause }, { depth: 8, maxStringLength: null, maxArrayLength: null });
+  const { name, message, code } = error as NodeJS.ErrnoException;
+  const rest = inspect(fieldsOf(error), { depth: 8, maxStringLength: null, maxArrayLength: null });
   const masked = await guardResult(run, call, message);
   // As the model's own text, so that the fields are not taken for something that it has read.
   const scanned = await run.input(rest, { role: "assistant" });
@@ -37,17 +37,33 @@ export async function guardError(run: Run, call: Call, error: unknown): Promise<
   return Object.assign(new Error(masked), { name }, typeof code === "string" && /^[A-Z_]+$/.test(code) && { code });
 }
 
+/** `cause` and an `AggregateError`'s `errors` are not enumerable. */
+function fieldsOf(error: Error): object {
+  return { ...error, cause: error.cause, errors: (error as AggregateError).errors };
+}
+
 /** JSON would show a map or a stream as `{}`, and so as clean. */
 function asPlain(value: unknown, depth: number): unknown {
   if (typeof value !== "object" || value === null) return value;
   if (depth > MAX_DEPTH) throw withheld(`it contains itself, or is nested more than ${MAX_DEPTH} levels deep.`);
   if (value instanceof Uint8Array) return Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString();
-  if (Symbol.asyncIterator in value || value instanceof Response || value instanceof Blob || value instanceof Promise)
-    throw withheld("a stream, a response or a promise cannot be scanned. Read it inside the tool.");
+  if (value instanceof ArrayBuffer) return Buffer.from(value).toString();
+  const isIterator = Symbol.iterator in value && "next" in value;
+  if (
+    isIterator ||
+    Symbol.asyncIterator in value ||
+    value instanceof Response ||
+    value instanceof Blob ||
+    value instanceof Promise
+  )
+    throw withheld("a stream, an iterator, a response or a promise cannot be scanned. Read it inside the tool.");
   if ("toJSON" in value && typeof value.toJSON === "function") return asPlain(value.toJSON(), depth + 1);
   const inner = (item: unknown) => asPlain(item, depth + 1);
   if (Array.isArray(value) || value instanceof Set) return [...value].map(inner);
-  const fields = value instanceof Error ? { ...value, message: value.message, cause: value.cause } : value;
+  // These may give a name twice. Each value stays beside its name, which may be what reveals it.
+  if (value instanceof Headers || value instanceof URLSearchParams || value instanceof FormData)
+    return [...value].map(([name, item]) => ({ [name]: inner(item) }));
+  const fields = value instanceof Error ? { ...fieldsOf(value), message: value.message } : value;
   return Object.fromEntries(
     (value instanceof Map ? [...value] : Object.entries(fields)).map(([key, item]) => [key, inner(item)]),
   );

@@ -118,6 +118,24 @@ describe("a wrapped tool", () => {
     expect((await giving(() => new Response(email))).message).toContain("cannot be scanned");
   });
 
+  test("leaves no value where JSON would show none", async () => {
+    const email = "ida@example.org";
+    const giving = (make) => guardWith("default").run().wrapTool("get", make)({});
+    const bytes = new TextEncoder().encode(email).buffer;
+    for (const shape of [new Headers({ from: email }), new URLSearchParams({ email }), { bytes }])
+      expect(JSON.stringify(await giving(() => shape))).toContain("[EMAIL_");
+    expect(new TextDecoder().decode(await giving(() => bytes))).toMatch(/^\[EMAIL_/);
+    await expect(giving(() => [email].values())).rejects.toThrow("cannot be scanned");
+  });
+
+  test("leaves no value among the errors that one error gathers", async () => {
+    const gathered = new AggregateError([new Error("No user ida@example.org")], "All failed");
+    const giving = (make) => guardWith("default").run().wrapTool("get", make)({});
+    const thrown = await giving(() => Promise.reject(gathered)).catch((error) => error);
+    expect([thrown.message, thrown.errors]).toEqual(["All failed", undefined]);
+    expect((await giving(() => ({ gathered }))).gathered.errors[0].message).toMatch(/^No user \[EMAIL_/);
+  });
+
   test("does not run when it is refused, and is recorded when it does", async () => {
     let runs = 0;
     const tool = { name: "poll", schema: { required: ["job"] }, costCents: () => 30 };
