@@ -61,9 +61,15 @@ export function observeAll(...given: readonly (Observer | undefined)[]): Observe
   return {
     record(event) {
       let waiting: Promise<void> | undefined;
-      for (const observer of observers) {
-        const recorded = observer.record(event);
-        if (recorded !== undefined) waiting = Promise.all([waiting, recorded]).then(() => {});
+      try {
+        for (const observer of observers) {
+          const recorded = observer.record(event);
+          if (recorded !== undefined) waiting = Promise.all([waiting, recorded]).then(() => {});
+        }
+      } catch (error) {
+        // Nobody will wait for the others now, and a rejection that is not handled ends the process.
+        waiting?.catch(() => {});
+        throw error;
       }
       return waiting;
     },

@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { observeAll } from "../../src/core/observer.ts";
 import { createGuard } from "../../src/index.ts";
 import { guardWith, streamed } from "../support/guard.js";
 
@@ -44,4 +45,17 @@ test.each([
   [{ approvals: { wait: true } }, '"approver"'],
 ])("createGuard refuses %j without its option", (policy, option) => {
   expect(() => createGuard(policy)).toThrow(option);
+});
+
+test("when one observer throws, the late failure of another is not left to end the process", async () => {
+  const unhandled = vi.fn();
+  process.on("unhandledRejection", unhandled);
+  onTestFinished(() => process.off("unhandledRejection", unhandled));
+  const broken = () => {
+    throw new Error("Broken");
+  };
+  const observer = observeAll({ record: () => Promise.reject(new Error("Late")) }, { record: broken });
+  const { action } = await guardWith(POLICY, { observer }).run().inspect({ tool: "look", input: {} });
+  await new Promise(setImmediate);
+  expect([action, unhandled.mock.calls]).toEqual(["deny", []]);
 });
