@@ -1,3 +1,4 @@
+import { BoundedCache } from "./bounded-cache.ts";
 import { SallyportError } from "./errors.ts";
 import {
   RECORD_KINDS,
@@ -17,8 +18,8 @@ export interface MemoryStoreOptions {
 type Held = StoredRecord<unknown>;
 
 const SWEEP_EVERY_MS = 60_000;
-/** A sealed vault is one long string. This bounds those of one generation. */
-const MAX_GENERATION_LENGTH = 128 * 1024 * 1024;
+/** A sealed vault is one long string. This bounds those of one kind. */
+const MAX_LENGTH = 256 * 1024 * 1024;
 const FULL_SWEEP_EVERY_MS = 1000;
 
 /** The default store. It lives and ends with the process. */
@@ -46,8 +47,8 @@ export class MemoryStore implements Store {
       const key = keys[index];
       if (key === undefined) continue;
       const { value } = records[index]!;
-      if (value === undefined) this.#shelves[key.kind].delete(key.name);
-      else if (typeof value === "string") this.#shelves[key.kind].weigh(value);
+      if (value === undefined) this.#shelves[key.kind].records.delete(key.name);
+      else if (typeof value === "string") this.#shelves[key.kind].records.weigh(value.length);
     }
     return result;
   }
@@ -62,55 +63,40 @@ export class MemoryStore implements Store {
   }
 }
 
-/** The records of one kind. Forgettable ones age in two generations, which costs a lookup nothing. */
+const newRecord = (): Held => ({ value: undefined, expiresAt: 0 });
+
+/** The records of one kind. When it is full, it forgets old ones or refuses new ones, as their kind allows. */
 class Shelf {
+  readonly records: BoundedCache<Held>;
   private readonly kind: RecordKind;
   private readonly capacity: number;
-  private young = new Map<string, Held>();
-  private old = new Map<string, Held>();
+  private readonly lasts: boolean;
   private sweptAt = 0;
-  private youngLength = 0;
 
   constructor(kind: RecordKind, capacity: number) {
     this.kind = kind;
     this.capacity = capacity;
+    this.lasts = RECORD_KINDS[kind] === "lasting";
+    this.records = this.lasts
+      ? new BoundedCache(Number.POSITIVE_INFINITY, newRecord)
+      : new BoundedCache(capacity, newRecord, MAX_LENGTH);
   }
 
   open(name: string, now: number): Held {
-    const record = this.young.get(name) ?? this.add(name, now);
+    if (this.lasts && this.records.size >= this.capacity && !this.records.has(name)) this.makeRoom(now);
+    const record = this.records.get(name);
     if (record.expiresAt <= now) record.value = undefined;
     return record;
-  }
-
-  weigh(text: string): void {
-    this.youngLength += text.length;
-  }
-
-  delete(name: string): void {
-    this.young.delete(name);
   }
 
   /** Drops what has expired, and returns how much is left. */
   sweep(now: number): number {
     this.sweptAt = now;
-    for (const records of [this.young, this.old]) {
-      for (const [name, { expiresAt }] of records) if (expiresAt <= now) records.delete(name);
-    }
-    return this.young.size + this.old.size;
+    this.records.deleteWhere(({ expiresAt }) => expiresAt <= now);
+    return this.records.size;
   }
 
-  private add(name: string, now: number): Held {
-    const record = this.old.get(name) ?? { value: undefined, expiresAt: 0 };
-    this.old.delete(name);
-    if (RECORD_KINDS[this.kind] === "lasting") this.assertRoom(now);
-    else if (this.young.size >= this.capacity / 2 || this.youngLength > MAX_GENERATION_LENGTH)
-      [this.old, this.young, this.youngLength] = [this.young, new Map(), 0];
-    this.young.set(name, record);
-    return record;
-  }
-
-  private assertRoom(now: number): void {
-    if (this.young.size < this.capacity) return;
+  private makeRoom(now: number): void {
     if (now - this.sweptAt >= FULL_SWEEP_EVERY_MS && this.sweep(now) < this.capacity) return;
     throw new SallyportError("LIMIT_EXCEEDED", `the memory store holds ${this.capacity} ${this.kind} records at most`);
   }
