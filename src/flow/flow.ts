@@ -5,7 +5,6 @@ import type { Inspection } from "../airlock/inspection.ts";
 import { IDLE_TURN_MS } from "../airlock/state/bookkeeper.ts";
 import type { Finding, Role } from "../core/finding.ts";
 import type { Vault } from "../text/vault/vault.ts";
-import { dropEchoes } from "./echoes.ts";
 import { OpenCalls } from "./open-calls.ts";
 import { OriginRules } from "./origin-rules.ts";
 import { Provenance, type Source } from "./provenance.ts";
@@ -14,8 +13,6 @@ import { originOf } from "./sightings.ts";
 import { ValueRules } from "./value-rules.ts";
 
 const LONGEST_RECEIPT = 400;
-
-type Restoration = RestoredArguments & { readonly written: Walk };
 
 /** One run's view of where values came from, and where they may go. */
 export class Flow {
@@ -36,14 +33,10 @@ export class Flow {
   }
 
   /** `undefined` if the arguments hold no placeholder. */
-  restore(tool: string, input: unknown, written: Walk): Restoration | undefined {
-    const { leaves, oddKeys } = written;
+  restore(tool: string, input: unknown, { leaves, oddKeys }: Walk): RestoredArguments | undefined {
     if (!leaves.some(({ value }) => mayHoldPlaceholder(value)) && !oddKeys.some(mayHoldPlaceholder)) return undefined;
     const { kinds } = this.airlock.profiles.get(tool);
-    const values = new RestoredArguments(input, this.vault, (name) =>
-      /^(?:content|shell|code)$/.test(kinds.get(name).kind),
-    );
-    return Object.assign(values, { written });
+    return new RestoredArguments(input, this.vault, (name) => /^(?:content|shell|code)$/.test(kinds.get(name).kind));
   }
 
   /** Notes a text on its way to the model. A stream's chunks are added to what is returned. */
@@ -80,7 +73,7 @@ export class Flow {
     for (const { call, text } of this.openCalls.takeUnread()) this.remember("tool", text, [], call, true);
   }
 
-  judge(inspection: Inspection, values: Restoration | undefined): void {
+  judge(inspection: Inspection, values: RestoredArguments | undefined): void {
     const { airlock, vault, provenance } = this;
     const tracesOrigins = provenance.hasUntrusted && (inspection.hasSideEffects || inspection.destinations.length > 0);
     if (values === undefined && !tracesOrigins) return;
@@ -91,11 +84,9 @@ export class Flow {
       (isIpAddress(host) && originOf(host, provenance.sources).trusted);
     if (values !== undefined)
       new ValueRules(inspection, { airlock, vault, sources: provenance.sources, trusts }).judge(values);
-    if (tracesOrigins && airlock.rules.modeOf("flow") !== "off") {
-      this.noteActivity();
-      new OriginRules(inspection, { provenance, trusts, profiles: airlock.profiles }).judge();
-    }
-    if (values !== undefined) dropEchoes(inspection.hits, values.restored, values.written);
+    if (!tracesOrigins || airlock.rules.modeOf("flow") === "off") return;
+    this.noteActivity();
+    new OriginRules(inspection, { provenance, trusts, profiles: airlock.profiles }).judge();
   }
 
   /** Where no user speaks, two idle minutes count as a turn. */

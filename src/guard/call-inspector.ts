@@ -8,6 +8,7 @@ import type { Ledger } from "../airlock/state/ledger.ts";
 import { historyLength } from "../airlock/state/loops.ts";
 import type { Decision, Outcome, PastCall, ToolCall, Violation } from "../core/decision.ts";
 import { SallyportError } from "../core/errors.ts";
+import { dropEchoes } from "../flow/echoes.ts";
 import type { Flow } from "../flow/flow.ts";
 import type { RestoredArguments } from "../flow/restore-arguments.ts";
 
@@ -27,6 +28,8 @@ interface Examined {
   /** With its placeholders put back. */
   readonly input: unknown;
   readonly fingerprint: number;
+  /** The arguments as the model wrote them. */
+  readonly given: Walk;
   readonly inspection: Inspection;
   readonly values: RestoredArguments | undefined;
 }
@@ -105,7 +108,7 @@ export class CallInspector {
     const input = values === undefined ? call.input : values.input;
     const walk = input === call.input ? given : new Walk(input, seed);
     const inspection = airlock.examine(call, input, walk, surroundings);
-    const examined = { call, approved, input, fingerprint: walk.fingerprint, inspection, values };
+    const examined = { call, approved, input, fingerprint: walk.fingerprint, given, inspection, values };
     return inspection.chores.finish()?.then(() => this.judgeSent(examined)) ?? this.judgeSent(examined);
   }
 
@@ -126,9 +129,11 @@ export class CallInspector {
     return inspection.chores.finish()?.then(() => this.admit(examined)) ?? this.admit(examined);
   }
 
-  private admit({ call, approved, input, fingerprint, inspection }: Examined): Decision | Promise<Decision> {
+  private admit(examined: Examined): Decision | Promise<Decision> {
+    const { call, approved, input, fingerprint, given, inspection, values } = examined;
     const { airlock, ledger } = this.parts;
     const { tool, hits, destinations } = inspection;
+    if (values !== undefined) dropEchoes(hits, values.restored, given);
     const countsBytes = destinations.length > 0 && airlock.settings.airlock.exfiltration.maxBytesPerHost !== undefined;
     const admission = ledger.admit({
       tool,
