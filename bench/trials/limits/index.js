@@ -26,7 +26,8 @@ export async function limits(words) {
     const name = each.of ? `${each.row} (${each.of})` : each.row;
     const results = {};
     for (const [side, size, expected] of sidesOf(each)) {
-      const { outcome, ms, peakMb } = (results[side] = await inChild(each, size));
+      results[side] = await inChild(each, size);
+      const { outcome, ms, peakMb } = results[side];
       console.log(`| ${[name, each.limit, side, outcome.slice(0, 110), ms, peakMb].join(" | ")} |`);
       if (!expected.test(outcome)) problems.push(`${name}, ${side}: expected ${expected}, got ${outcome}`);
       all.push({ name: `${name}, ${side}`, ms, peakMb });

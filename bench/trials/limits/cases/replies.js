@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { nested, prose, serve, support, times } from "../rig.js";
+import { nested, prose, serve, support, timed, times } from "../rig.js";
 
 const CHAT = "/v1/chat/completions";
 const WHOLE = /^200 whole$/;
@@ -66,18 +66,19 @@ export const cases = [
   },
   {
     row: "Opening brackets in a reply, an event or a call's arguments",
-    of: "arguments in history",
+    of: "arguments",
     limit: "2,000,000",
     far: 5,
-    within: WHOLE,
-    past: ["400 in a request", /^400 .*2000000 opening/],
+    within: /^inspected$/,
+    past: ["the call is refused", /^refused unread$/],
     async attempt(size) {
-      const call = { id: "a", type: "function", function: { name: "save", arguments: `[${"{},".repeat(size)}0]` } };
-      const messages = [
-        { role: "assistant", tool_calls: [call] },
-        { role: "tool", tool_call_id: "a", content: "Saved" },
-      ];
-      return (await streaming([STOP])).outcome(CHAT, { ...request(true), messages });
+      const piece = (fields) => chunk({ tool_calls: [{ index: 0, ...fields }] });
+      const text = (text) => piece({ function: { arguments: text } });
+      const opening = piece({ id: "a", type: "function", function: { name: "save", arguments: "[" } });
+      const events = [opening, ...times(size / 1000, () => text("{},".repeat(1000))), text("0]"), STOP];
+      const { open } = await streaming(events);
+      const reply = await timed(async () => readText(await open(CHAT, request(true))));
+      return /unreadable-arguments/.test(reply) ? "refused unread" : /was denied/.test(reply) ? "inspected" : reply;
     },
   },
   {
