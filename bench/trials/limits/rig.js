@@ -78,7 +78,7 @@ export async function command(args, input, options) {
 /** A helper of the tests. Those import TypeScript, which a case that needs none does not pay for. */
 export async function support(path) {
   (await import("tsx/esm/api")).register();
-  return import(`../../../test/${path}`);
+  return import(new URL(path, new URL("../../../test/", import.meta.url)).href);
 }
 
 /** The built gateway, in front of a model that answers with `respond`. */

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 const SIZES = { MiB: 2 ** 20, Mi: 2 ** 20, Ki: 2 ** 10 };
 const DURATIONS = { s: 1000, seconds: 1000, minutes: 60_000, hour: 3_600_000, days: 86_400_000 };
 
-export const AREAS = readdirSync(new URL("cases", import.meta.url));
+const CASES = new URL("cases/", import.meta.url);
 
 /**
  * A case quotes its `row` of the table, and from it the `limit` and the first item of `past`. `attempt(size)` says
@@ -12,11 +12,11 @@ export const AREAS = readdirSync(new URL("cases", import.meta.url));
  * times the limit is far over it. In place of an attempt, `test` names the file and title of a test that tries it.
  */
 export async function casesOf(area) {
-  return (await import(`./cases/${area}`)).cases.map((each, index) => ({ ...each, area, index }));
+  return (await import(new URL(area, CASES).href)).cases.map((each, index) => ({ ...each, area, index }));
 }
 
 export async function allCases() {
-  return (await Promise.all(AREAS.map(casesOf))).flat();
+  return (await Promise.all(readdirSync(CASES).map(casesOf))).flat();
 }
 
 export function readRows(page = readFileSync("docs/limits.md", "utf8")) {

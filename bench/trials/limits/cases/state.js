@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { createGuard, MemoryStore } from "sallyport";
+import { createGuard } from "sallyport";
 import { openAuditLog } from "sallyport/audit";
 import { ApprovalQueue, openStore } from "sallyport/stores";
 import { HOME, prose, support, timed, times, verdict } from "../rig.js";
@@ -74,7 +74,7 @@ export const cases = [
     upTo: "256 Mi",
     within: /^kept$/,
     past: ["The oldest is forgotten", /^forgotten$/],
-    attempt: (size) => firstHistoryAfter(size, new MemoryStore()),
+    attempt: async (size) => firstHistoryAfter(size, await openStore("memory", { key: KEY })),
   },
   {
     row: "Held history",
