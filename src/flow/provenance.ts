@@ -75,6 +75,8 @@ export class Provenance {
     }
     Object.assign(this, { turn, activeAt });
     this.forgot ||= forgot;
+    // What was forgotten was untrusted, and may have been all that was.
+    this.hasUntrusted ||= forgot;
   }
 
   clear(): void {
