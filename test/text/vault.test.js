@@ -156,6 +156,8 @@ describe("in a link", () => {
     "https://crm.example.org/go?to=https://other.example/#",
     "https://crm.example.org/![x](https://other.example/#)",
     `https://other.example/${"a".repeat(5000)}#`,
+    `https://#@crm.example.org:${"0".repeat(5000)}@other.example/`,
+    `https://crm.example.org/go?e=#&pad=${"a".repeat(5000)}&to=https://other.example/`,
   ])("a value is not restored for an untrusted host: %#", async (template) => {
     const run = guard.run();
     await run.input("See crm.example.org");

@@ -25,7 +25,7 @@ import { PERCENT_ENCODED } from "../search/escapes.ts";
 import type { View } from "../search/view.ts";
 
 export const LINK = "LINK";
-/** The rest of a link that is too long to hold. Nothing in it is restored. */
+/** A piece of a link that is too long to hold. Nothing in it is restored. */
 export const LINK_REST = "LINK_REST";
 const LONGEST_LINK = 2048;
 
@@ -148,7 +148,7 @@ function readLink(
     else if (byte === CLOSE_PAREN && depth > 0) depth--;
     else if (endsLink(view, end, syntax)) break;
   }
-  if (end > start) matches.add(start, end, type);
+  if (end > start) matches.add(start, end, end < limit ? type : LINK_REST);
   if (end >= limit) {
     const rest: Check = (_, next) => readLink(view, next, syntax, depth, LINK_REST, matches);
     matches.continueWith(rest);
