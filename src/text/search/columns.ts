@@ -1,4 +1,4 @@
-import { byteClass, DOUBLE_QUOTE, IN_LINE, NEWLINE, PIPE, RETURN, SPACE } from "./bytes.ts";
+import { byteClass, DOUBLE_QUOTE, IN_LINE, NEWLINE, PIPE, SPACE } from "./bytes.ts";
 import type { Check, Detector, Matches } from "./detector.ts";
 import { keywordDetectors } from "./keywords.ts";
 import type { View } from "./view.ts";
@@ -18,7 +18,10 @@ const IN_HEADING = byteClass(/[\w "#.-]/);
 const LONGEST_HEADING = 24;
 const LONGEST_HEADER_START = 200;
 const LONGEST_ROW = 2048;
-const PADDING = byteClass(/[ "`]/);
+const PADDING = byteClass(/[ \t"`]/);
+const LINE_BREAK = byteClass(/[\r\n]/);
+const LONGEST_GAP = 8;
+const TAB = 9;
 
 /** Finds the cells under such headings in CSV, tab-separated and Markdown tables. */
 export function columnDetectors(columns: readonly Column[]): Detector[] {
@@ -43,8 +46,9 @@ export function columnDetectors(columns: readonly Column[]): Detector[] {
 function delimiterAround(view: View, start: number, end: number): number {
   const before = view.runStart(start, IN_HEADING, LONGEST_HEADING) - 1;
   const delimited = view.is(before, DELIMITER);
-  if (delimited ? isProse(view, before) : view.at(before) !== NEWLINE) return -1;
+  if (delimited ? isProse(view, before) : !view.is(before, LINE_BREAK)) return -1;
   const after = view.runEnd(end, IN_HEADING, LONGEST_HEADING);
+  if (delimited && view.at(after) === TAB && !view.is(after + 1, IN_LINE)) return view.at(before);
   if (view.is(after, DELIMITER)) return isProse(view, after) ? -1 : view.at(after);
   return delimited && !view.is(after, IN_LINE) ? view.at(before) : -1;
 }
@@ -53,21 +57,23 @@ function isProse(view: View, delimiter: number): boolean {
   return view.at(delimiter) !== PIPE && view.at(delimiter + 1) === SPACE;
 }
 
-/** Reads one row after another, for as long as they have the header's number of cells. */
-function rowCheck(kinds: readonly (Column | undefined)[], delimiter: number): Check {
+/** Reads one row after another, for as long as they have the header's number of cells and lie no further apart. */
+function rowCheck(kinds: readonly (Column | undefined)[], delimiter: number, spacing = LONGEST_GAP): Check {
   return function checkRow(view: View, previousEnd: number, matches: Matches): number {
-    const lineFeed = view.at(previousEnd) === RETURN ? previousEnd + 1 : previousEnd;
-    if (view.at(lineFeed) !== NEWLINE) return previousEnd;
-    const end = view.runEnd(lineFeed + 1, IN_LINE, LONGEST_ROW);
-    const cells = cellsOf(view, lineFeed + 1, end, delimiter);
+    const start = view.runEnd(previousEnd, LINE_BREAK, LONGEST_GAP);
+    let lineFeeds = 0;
+    for (let position = previousEnd; position < start; position++) if (view.at(position) === NEWLINE) lineFeeds++;
+    if (start === previousEnd || lineFeeds > spacing) return previousEnd;
+    const end = view.runEnd(start, IN_LINE, LONGEST_ROW);
+    const cells = cellsOf(view, start, end, delimiter);
     // The rule under a header, as databases print it.
-    const isRule = /^[-+=]{3,}$/.test(view.slice(lineFeed + 1, end));
+    const isRule = /^[-+=]{3,}$/.test(view.slice(start, end));
     if (cells.length !== kinds.length && !isRule) return previousEnd;
     for (const [index, [from, to]] of cells.entries()) {
       const kind = kinds[index];
       if (!isRule && to > from && kind?.fits(view.slice(from, to))) matches.add(from, to, kind.type);
     }
-    matches.continueWith(checkRow);
+    matches.continueWith(spacing < LONGEST_GAP ? checkRow : rowCheck(kinds, delimiter, Math.max(lineFeeds, 1)));
     return end;
   };
 }
