@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/object.ts";
 import { upstreamFailure } from "./failure.ts";
 import type { Dialogue } from "./format.ts";
 import type { ReplySummary } from "./summary.ts";
-import { isShallow, parseObject } from "./values.ts";
+import { CROWDED, isCrowded, isShallow, parseObject } from "./values.ts";
 
 const MAX_EVENT_BYTES = 32 * 1024 * 1024;
 
@@ -31,6 +31,7 @@ export class EventReader {
     for (const data of received.splice(0)) {
       if (data === "[DONE]") summary.ended = dialogue.framing === "plain";
       else if (data !== "") {
+        if (isCrowded(data)) throw upstreamFailure(`sent an event with ${CROWDED}`);
         const event = parseObject(data);
         if (event === undefined) throw upstreamFailure("sent an event that is not a JSON object");
         if (!isShallow(event)) throw upstreamFailure("sent an event that is nested too deeply");

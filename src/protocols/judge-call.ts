@@ -41,7 +41,7 @@ function declareFromGroup({ run, conversation }: ReplyGuard, { tool, group }: Wi
 }
 
 function unreadable({ tool }: WireCall): Decision {
-  const message = "Its arguments are cut short, nested too deeply or not JSON. Send one JSON object, each key once.";
+  const message = "Its arguments are cut short, too large, too deep or not JSON. Send one JSON object, each key once.";
   const score = UNREADABLE_SCORE;
   const violation = { layer: "input", rule: "unreadable-arguments", score, level: levelOf(score), message } as const;
   return { action: "deny", tool, input: undefined, violation };

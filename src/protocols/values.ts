@@ -3,6 +3,8 @@ import { parseExactly, parseJson } from "../core/json.ts";
 import { isObject, type JsonObject } from "../core/object.ts";
 
 export const MAX_DEPTH = 128;
+const MAX_BRACKETS = 2_000_000;
+export const CROWDED = `more than ${MAX_BRACKETS} opening brackets`;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -16,11 +18,23 @@ export function parseObject(source: Uint8Array | string): JsonObject | undefined
   }
 }
 
+/** Parsed, an empty list takes tens of times its size. Brackets in strings count, since those may be parsed next. */
+export function isCrowded(json: Buffer | string): boolean {
+  if (json.length <= MAX_BRACKETS) return false;
+  let count = 0;
+  for (const bracket of "[{") {
+    for (let at = json.indexOf(bracket); at >= 0; at = json.indexOf(bracket, at + 1))
+      if (++count > MAX_BRACKETS) return true;
+  }
+  return false;
+}
+
 /**
  * A tool call's arguments as a value, or undefined if they are not JSON. A key with two
  * values counts as not JSON, since the tool's parser might take the one that was not inspected.
  */
 export function parseArguments(text: string): unknown {
+  if (isCrowded(text)) return undefined;
   try {
     const value = parseExactly(text.trim() || "{}");
     return isShallow(value) ? value : undefined;

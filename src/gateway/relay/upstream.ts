@@ -3,7 +3,7 @@ import type { Dispatcher } from "undici";
 import type { JsonObject } from "../../core/object.ts";
 import { upstreamFailure } from "../../protocols/failure.ts";
 import type { Provider } from "../../protocols/providers.ts";
-import { isShallow, parseObject } from "../../protocols/values.ts";
+import { CROWDED, isCrowded, isShallow, parseObject } from "../../protocols/values.ts";
 import type { Upstream } from "../destinations.ts";
 import { forwardable, impersonal } from "../http/headers.ts";
 import { HttpError } from "../http-error.ts";
@@ -78,7 +78,9 @@ export class UpstreamCall implements Dispatcher.DispatchHandler {
   }
 
   async json(): Promise<JsonObject> {
-    const reply = parseObject(await this.whole());
+    const bytes = await this.whole();
+    if (isCrowded(bytes)) throw upstreamFailure(`answered with ${CROWDED}`);
+    const reply = parseObject(bytes);
     if (reply === undefined) throw upstreamFailure("did not answer with a JSON object");
     if (!isShallow(reply)) throw upstreamFailure("answered with JSON that is nested too deeply");
     return reply;
