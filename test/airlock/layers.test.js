@@ -239,3 +239,9 @@ describe.each([
     });
   });
 });
+
+test("a schema with thousands of properties in one object is blamed, and not the arguments", async () => {
+  const properties = Object.fromEntries(Array.from({ length: 8000 }, (_, index) => [`f${index}`, { type: "string" }]));
+  const { violation } = await inspector()("save", {}, { schema: { properties } });
+  expect(violation).toMatchObject({ rule: "bad-schema", message: expect.stringContaining("too many properties") });
+});

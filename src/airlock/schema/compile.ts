@@ -38,6 +38,8 @@ export function compileSchema(json: string): Validator {
   // An instance each, so that ids cannot clash and a schema that leaves the cache is freed.
   const compiler = new Compiler(OPTIONS).removeKeyword("id").removeKeyword("uniqueItems").addKeyword(uniqueItems);
   const validate: ValidateFunction = compiler.compile(schema as object);
+  // The engine compiles a function at its first call, which is when one that is too large fails.
+  validate(null);
   return (input) => (validate(input) ? undefined : describe(validate.errors!));
 }
 

@@ -17,6 +17,7 @@ const compiled = new BoundedCache<ToolSchema>(1024, (json) => {
   try {
     return { kinds: kindsFromSchema(JSON.parse(json)), validate: compileSchema(json) };
   } catch (error) {
+    if (error instanceof RangeError) return broken("it has too many properties in one object, or an endless $ref");
     return broken((error as Error).message.slice(0, 200));
   }
 });
