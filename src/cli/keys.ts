@@ -16,13 +16,14 @@ export function keys(
   if (isPresetName(file)) throw new CommandError("Keys are kept in a policy file, and not in a preset.");
   const text = action === "add" && !existsSync(file) ? "" : readText(file);
   const names = Object.keys(parsePolicy(text, file).keys);
-  const document = parseDocument(text);
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"));
+  const written = () => (/\.json$/i.test(file) ? `${JSON.stringify(document, null, 2)}\n` : document.toString());
 
   if (action === "list") process.stdout.write(names.map((each) => `${each}\n`).join(""));
   else if (action === "remove") {
     if (!names.includes(name)) throw new CommandError(`${file} has no key named ${name}.`);
     document.deleteIn(["keys", name]);
-    replace(file, document.toString());
+    replace(file, written());
     if (names.length === 1)
       complain("that was the last key. A running gateway refuses everyone until it has a key or is restarted.");
   } else {
@@ -32,7 +33,7 @@ export function keys(
     const { key, hash } = createKey();
     if (names.length === 0) document.set("keys", document.createNode({}));
     document.setIn(["keys", name, "hash"], hash);
-    replace(file, document.toString());
+    replace(file, written());
     complain(`${file} now holds the hash of this key. The key itself is not shown again.`);
     process.stdout.write(`${key}\n`);
   }

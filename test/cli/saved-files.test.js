@@ -84,6 +84,18 @@ test("keys add keeps a policy from Notepad", () => {
   expect(run(["scan"], { input: "EMP-204817" }).stdout).toContain("[BADGE_");
 });
 
+test("keys add loses no setting of a policy whose lines end in CR", () => {
+  const { run } = workspace({ "sallyport.yaml": YAML.replaceAll("\n", "\r") });
+  run(["keys", "add", "app"]);
+  expect(run(["scan"], { input: "EMP-204817" }).stdout).toContain("[BADGE_");
+});
+
+test("keys add leaves a JSON policy JSON", () => {
+  const { run, folder } = workspace({ "p.JSON": JSON.stringify(POLICY) });
+  run(["keys", "add", "app", "--policy", "p.JSON"]);
+  expect(JSON.parse(readFileSync(join(folder, "p.JSON"), "utf8"))).toMatchObject({ ...POLICY, keys: { app: {} } });
+});
+
 describe("scan", () => {
   const clean = `password,name\n${password},Ida\n${EMAIL}\n${pem()}\nDB_PASSWORD=${password}2\n`;
   const scan = (input) => workspace().run(["scan"], { input });
