@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { suggest } from "../policy/problems.ts";
 import { isPresetName, policyOfKey } from "../policy/resolve.ts";
 import { type Policy, PRESET_NAMES } from "../policy/schema.ts";
@@ -18,10 +18,23 @@ export async function loadPolicy({ policy: source = defaultSource(), shadow }: P
 }
 
 export function defaultSource(): string {
-  if (!existsSync(POLICY_FILE)) return "default";
+  if (!existsSync(POLICY_FILE)) {
+    const meant = filesHere().find((name) => /^sallyport\.(?:ya?ml|json)(?:\.txt)?$/i.test(name));
+    if (meant !== undefined) complain(`${meant} is not used. Name it ${POLICY_FILE}, or give --policy ${meant}`);
+    return "default";
+  }
   // A policy can switch scanners off, so one that nobody asked for is never used in silence.
   complain(`using the policy in ${POLICY_FILE}`);
   return POLICY_FILE;
+}
+
+function filesHere(): string[] {
+  try {
+    return readdirSync(".");
+  } catch {
+    // A folder that cannot be listed is no reason to stop.
+    return [];
+  }
 }
 
 async function readPolicy(file: string): Promise<Policy> {

@@ -68,6 +68,15 @@ describe.each([
   });
 });
 
+test.each(["sallyport.YAML", "sallyport.yml", "sallyport.json", "sallyport.yaml.txt"])(
+  "a policy named %s is not passed over in silence",
+  (name) => {
+    const { stderr } = workspace({ [name]: YAML }).run(["scan"], { input: "" });
+    // Where file names have no letter case, the first is simply used.
+    expect(stderr).toMatch(new RegExp(`--policy ${name}|using the policy`));
+  },
+);
+
 test("a YAML policy that is indented with tabs is refused, with the line", () => {
   const { run } = workspace({ "p.yaml": YAML.replaceAll("  ", "\t") });
   expect(run(["scan", "--policy", "p.yaml"], { input: EMAIL })).toMatchObject({
