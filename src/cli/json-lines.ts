@@ -46,6 +46,8 @@ function parseLine(bytes: Buffer | undefined): JsonObject | undefined {
   try {
     value = parseJson(text);
   } catch {
+    // As when PowerShell appends to a file.
+    assertNoNul(text);
     // The parser's message would quote the line.
     throw new CommandError("it is not valid JSON. Each line must be one whole object");
   }

@@ -44,3 +44,11 @@ test("a bad line is reported with its number, and the rest are answered", () => 
   expect(stderr).toMatch(/line 1: it needs "tool".*\n.*line 3: it is not valid JSON/);
   expect([status, answers.length]).toEqual([2, 1]);
 });
+
+test("lines that PowerShell appended in UTF-16 are reported as that", () => {
+  const input = Buffer.concat([Buffer.from('{"tool":"look"}\n'), Buffer.from(JSON.stringify(wipe), "utf16le")]);
+  expect(workspace().run(["check"], { input })).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/line 2: .*UTF-16/),
+  });
+});
