@@ -14,7 +14,7 @@ const MAX_BATCH = 2000;
 const MAX_QUEUED = 20_000;
 
 const SILENT = unavailable(WHAT, "it does not answer");
-const BEHIND = unavailable(WHAT, `${MAX_QUEUED} events are waiting to be written`);
+const BEHIND = unavailable(WHAT, `at least ${MAX_QUEUED / 2} events are waiting to be written`);
 
 interface Waiter {
   /** How many events must have been written. */

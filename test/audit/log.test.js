@@ -173,3 +173,11 @@ test("while nothing can be written the queue stays bounded, and afterwards the l
   expect(written).toHaveLength(20_001);
   expect(written.at(-1)).toContain("5001 events were lost");
 });
+
+test("a log that is behind refuses work from the number of events that it names", () => {
+  const log = new AuditLog({ append: () => new Promise(() => {}) });
+  for (let index = 1; index < 10_000; index++) log.record(call());
+  log.assertReady();
+  log.record(call());
+  expect(() => log.assertReady()).toThrow(/\b10000 events/);
+});

@@ -166,3 +166,13 @@ test("an upstream that never answers is a time-out, and a client that leaves fir
   await vi.waitFor(() => expect(model.log).toHaveLength(2));
   await allClosed(model);
 });
+
+test("too many open blocks are named as the cause", async () => {
+  const { model, post } = await openGateway();
+  const start = (_, index) => ({ type: "content_block_start", index, content_block: { type: "text", text: "" } });
+  model.respond = (_, response) =>
+    writeEvents(response, [{ type: "message_start", message: {} }, ...Array.from({ length: 1025 }, start)]);
+  expect(await (await post("/v1/messages", { model: "mock", stream: true, messages: [] })).text()).toContain(
+    "1024 blocks",
+  );
+});

@@ -55,8 +55,9 @@ export class MessageStream implements StreamGuard {
         return void this.released.push({ type: event.type, message });
       }
       case "content_block_start": {
-        if (this.open.has(event.index) || this.open.size >= MAX_OPEN_BLOCKS)
-          throw upstreamFailure("started a block before it had stopped others");
+        if (this.open.has(event.index)) throw upstreamFailure("started a block twice");
+        if (this.open.size >= MAX_OPEN_BLOCKS)
+          throw upstreamFailure(`streamed more than ${MAX_OPEN_BLOCKS} blocks at once`);
         const placed = { block: openBlock(this.reply, this.message, asObject(event.content_block)) };
         this.open.set(event.index, placed);
         return this.release(placed, await placed.block.begin());
