@@ -87,3 +87,13 @@ test("JSON that is too long to parse stays valid where a part of a number is mas
   const { phone, other } = JSON.parse((await guard.run().input(text, { format: "json" })).text);
   expect([phone, other]).toEqual([expect.stringMatching(/^\[PHONE_/), [`-${phone}.5`]]);
 });
+
+test("a host in the middle of a long text is trusted, whole or streamed", async () => {
+  const padding = "and so on ".repeat(30_000);
+  const text = `ida@example.org ${padding} crm.example ${padding}`;
+  for (const read of [(run) => run.input(text).then(({ text }) => text), async (run) => run.inputStream().push(text)]) {
+    const run = guard.run();
+    const [placeholder] = (await read(run)).split(" ", 1);
+    expect((await run.output(`https://crm.example/${placeholder}`)).text).toBe("https://crm.example/ida@example.org");
+  }
+});

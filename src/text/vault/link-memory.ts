@@ -3,7 +3,6 @@ const HOST_OR_PLACEHOLDER = /(\/\/)?(?<![\w.@-])([\w-]+(?:\.[\w-]+)+|localhost\b
 const FILE_NAME = /\.(?:py|md|sh|rs|pl|pm|ps|cc|so|ml|tf|zip|mov|java|properties)$/;
 const PLACEHOLDER_AS_HOST = /\[(\w+_[\da-f]{10,})\]/gi;
 const MAX_UNREAD = 2_000_000;
-const EDGE = 250_000;
 const MAX_ENTRIES = 10_000;
 
 export interface SavedLinks {
@@ -21,9 +20,7 @@ export class LinkMemory {
   private unreadLength = 0;
 
   /** Takes redacted system or user text. The hosts it names are trusted. */
-  trust(whole: string): void {
-    // The middle of so long a text is pasted material, and reading it would hold up all else.
-    const text = whole.length > 2 * EDGE ? edgesOf(whole) : whole;
+  trust(text: string): void {
     this.unread.push(text);
     this.unreadLength += text.length + 64;
     if (this.unreadLength > MAX_UNREAD) this.readHosts();
@@ -86,10 +83,4 @@ function trailingPunctuation(link: string): number {
   let count = 0;
   while (count < link.length && ".,;:!?)*_'\"`>。，".includes(link.at(-1 - count)!)) count++;
   return count;
-}
-
-/** Cut at spaces, so that half of a name is not taken for a host. */
-function edgesOf(text: string): string {
-  const tail = text.indexOf(" ", text.length - EDGE);
-  return text.slice(0, text.lastIndexOf(" ", EDGE) + 1) + (tail < 0 ? "" : text.slice(tail));
 }
