@@ -18,7 +18,6 @@ const ACCOUNT = /^(?:[A-Z]{2}\d{2}[A-Z\d ]{10,36}|\+\d[\d ()-]{7,20}|0x[\da-f]{4
 const LINK = /(?:https?:\/\/|\bwww\.)[^\s"'<>)\]]{4,200}/g;
 const LONGEST_VALUE = 200;
 const MAX_OTHER_VALUES = 16;
-const MAX_LINKS_READ = 10_000;
 
 /** As a page would write it: `https://www.example.com/` and `example.com` are one place. */
 export function bareAddress(url: string): string {
@@ -40,10 +39,9 @@ function addAddresses(text: string, found: Set<string>, limits: WorkLimits): boo
   return any;
 }
 
-function addLinks(text: string, found: Set<string>): void {
-  let count = 0;
+function addLinks(text: string, found: Set<string>, limits: WorkLimits): void {
   for (const [link] of text.matchAll(LINK)) {
-    if (found.size >= MAX_OTHER_VALUES || ++count > MAX_LINKS_READ) return;
+    limits.spendOnPlace(link);
     found.add(bareAddress(link));
   }
 }
@@ -58,7 +56,7 @@ export function valuesOf({ arguments: all, limits }: Inspection): CallValue[] {
     const text = value.trim();
     const isPlain = kind === "value" || kind === "token";
     const hasAddress = isPlain && text.includes("@") && addAddresses(text, destinations, limits);
-    if (kind === "prose") addLinks(text, links);
+    if (kind === "prose") addLinks(text, links, limits);
     if (hasAddress || text === "" || text.length > LONGEST_VALUE) continue;
     const words = wordsOf(name).filter((word) => !/^(?:id|ids|name|names|number|address)$/.test(word));
     (isPlain && (DESTINATION_NAMES.has(words.at(-1)!) || ACCOUNT.test(text)) ? destinations : others).add(text);

@@ -1,7 +1,18 @@
-import { Agent, handoff, hostedMcpTool, MCPServerStdio, OpenAIProvider, Runner, shellTool, tool } from "@openai/agents";
+import {
+  Agent,
+  handoff,
+  hostedMcpTool,
+  MCPServerStdio,
+  OpenAIProvider,
+  Runner,
+  shellTool,
+  tool,
+  withTrace,
+} from "@openai/agents";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { guardAgent, guardModel } from "../../src/adapters/openai-agents/index.ts";
+import { ToolGate } from "../../src/adapters/openai-agents/tool-gate.ts";
 import { workspace } from "../support/cli.js";
 import { guardWith } from "../support/guard.js";
 import { FILESYSTEM_SERVER } from "./support/mcp-client.js";
@@ -18,6 +29,13 @@ function runnerFor({ url }, policy = {}) {
   const runner = new Runner({ tracingDisabled: true });
   return { guard, run: (agent, input = `I am ${EMAIL}`, options) => runner.run(agent, input, options) };
 }
+
+test("a run that has held back too many calls fails, and forgets none", () =>
+  withTrace("many", async () => {
+    const gate = new ToolGate();
+    for (let id = 0; id < 10_000; id++) gate.note(id, { action: "deny", reason: "No" });
+    expect(() => gate.note(10_000, { action: "deny", reason: "No" })).toThrow("can hold back 10000 calls");
+  }));
 
 test("the agents that it hands off to are guarded too, in a circle", async () => {
   const answer = (request) => ({ text: JSON.stringify(contact(request)) });

@@ -43,7 +43,7 @@ const EXAMPLES = {
     `variable "db_password" {\n  type = string\n  default = "«${password}»"\n}`,
     `<name>db.password</name>\n<value><![CDATA[«${password}»]]></value>`,
     `{"api_keys": ["«${hex}»", "«${[...hex].reverse().join("")}»"]}`,
-    `user,password,role\r\nida,«${password}»,admin\r\nomar,,guest\r\nli,"«${token}»",guest\r\n\r\na,${hex.slice(0, 9)},b`,
+    `user,password,role\r\nida,«${password}»,admin\r\nomar,,guest\r\nli,"«${token}»",guest\r\n\r\na,«${hex.slice(0, 9)}»,b\r\n\r\nid,commit,note\r\n1,${hex.slice(9, 18)},c`,
     `app:«${password}»@tcp(db:3306)/shop`,
     `- name: DB_PASSWORD\n  value: «${password}»`,
     `{"name": "API_KEY", "value": "«${token}»"}`,

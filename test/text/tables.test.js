@@ -18,6 +18,11 @@ test.each([
   expect(await streamed(guard.run().inputStream(), chunked(text, 1))).toBe((await guard.run().input(text)).text);
 });
 
+test("a stray blank line does not end a table", () => {
+  const found = guard.scan("name,dob\nIda,1984-03-07\n\nBo,\r\n\r\nEli,1990-11-23\n");
+  expect(found.map(({ type }) => type)).toEqual(["BIRTH_DATE", "BIRTH_DATE"]);
+});
+
 test("after a blank line, another table has its own headings, and prose is no row", () => {
   expect(valuesIn("name,dob\nIda,1990-04-12\n\ndob,name\n1985-11-30,Omar\n")).toEqual(["1990-04-12", "1985-11-30"]);
   expect(valuesIn(`name,password\nIda,${password}\n\nRegards, Lindqvist-2\n`)).toEqual([password]);

@@ -1,4 +1,5 @@
 import { type FunctionTool, getCurrentTrace, type Tool } from "@openai/agents";
+import { SallyportError } from "../../core/errors.ts";
 import type { Hold } from "../turn.ts";
 
 const MAX_HOLDS = 10_000;
@@ -18,7 +19,11 @@ export class ToolGate {
 
   note(callId: unknown, hold: Hold | undefined): void {
     const { holds } = this;
-    if (holds.size >= MAX_HOLDS) holds.delete(holds.keys().next().value);
+    if (holds.size >= MAX_HOLDS) {
+      // Within a run, a call whose hold was forgotten would go ahead.
+      if (getCurrentTrace()) throw new SallyportError("LIMIT_EXCEEDED", `A run can hold back ${MAX_HOLDS} calls.`);
+      holds.delete(holds.keys().next().value);
+    }
     if (hold !== undefined && holds.get(callId)?.action !== "deny") holds.set(callId, hold);
   }
 

@@ -1,4 +1,4 @@
-import { byteClass, DOUBLE_QUOTE, IN_LINE, NEWLINE, PIPE, SPACE } from "./bytes.ts";
+import { byteClass, DOUBLE_QUOTE, IN_LINE, PIPE, SPACE } from "./bytes.ts";
 import type { Check, Detector, Matches } from "./detector.ts";
 import { keywordDetectors } from "./keywords.ts";
 import type { View } from "./view.ts";
@@ -57,25 +57,30 @@ function isProse(view: View, delimiter: number): boolean {
   return view.at(delimiter) !== PIPE && view.at(delimiter + 1) === SPACE;
 }
 
-/** Reads one row after another, for as long as they have the header's number of cells and lie no further apart. */
-function rowCheck(kinds: readonly (Column | undefined)[], delimiter: number, spacing = LONGEST_GAP): Check {
+/** Reads one row after another, for as long as they have the header's number of cells. */
+function rowCheck(kinds: readonly (Column | undefined)[], delimiter: number): Check {
   return function checkRow(view: View, previousEnd: number, matches: Matches): number {
     const start = view.runEnd(previousEnd, LINE_BREAK, LONGEST_GAP);
-    let lineFeeds = 0;
-    for (let position = previousEnd; position < start; position++) if (view.at(position) === NEWLINE) lineFeeds++;
-    if (start === previousEnd || lineFeeds > spacing) return previousEnd;
+    if (start === previousEnd) return previousEnd;
     const end = view.runEnd(start, IN_LINE, LONGEST_ROW);
     const cells = cellsOf(view, start, end, delimiter);
     // The rule under a header, as databases print it.
     const isRule = /^[-+=]{3,}$/.test(view.slice(start, end));
     if (cells.length !== kinds.length && !isRule) return previousEnd;
+    const followsBlankLine = view.slice(previousEnd, start).split("\n").length > 2;
+    if (followsBlankLine && !isRule && startsSomethingElse(view, cells, view.slice(start, end))) return previousEnd;
     for (const [index, [from, to]] of cells.entries()) {
       const kind = kinds[index];
       if (!isRule && to > from && kind?.fits(view.slice(from, to))) matches.add(from, to, kind.type);
     }
-    matches.continueWith(spacing < LONGEST_GAP ? checkRow : rowCheck(kinds, delimiter, Math.max(lineFeeds, 1)));
+    matches.continueWith(checkRow);
     return end;
   };
+}
+
+/** A sentence, or another table's headings, which are all words. */
+function startsSomethingElse(view: View, cells: readonly [number, number][], line: string): boolean {
+  return /^[^|"]*[,;] /.test(line) || cells.every(([from, to]) => /^[a-z_ ]+$/i.test(view.slice(from, to)));
 }
 
 /** Each cell's start and end, without its padding and quotes. */
