@@ -113,9 +113,8 @@ export class FoldedText {
   private foldInBulk(text: string, origin: number): void {
     const copy = this.length;
     this.bytes.write(text, copy, "latin1");
-    specials.start(text);
-    if (text.length === this.lastChunk.length && specials.next(text, 0) === text.length) {
-      this.plainFrom = copy;
+    if (!specials.start(text)) {
+      if (text === this.lastChunk) this.plainFrom = copy;
       this.length += text.length;
       return;
     }

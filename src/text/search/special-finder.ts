@@ -4,6 +4,8 @@ import { foldSimpleUnits } from "./fold.ts";
 const SPECIAL_LATIN1 = ["\\", "%", "\x1b", "\xa0", "\xad"];
 /** Fails at once on a string that the engine stores in one byte a character. */
 const BEYOND_LATIN1 = /[\u0100-\uffff]/;
+const ANY_SPECIAL = new RegExp(`[${SPECIAL_LATIN1.map((char) => `\\${char}`).join("")}\\u0100-\\uffff]`);
+const SHORT_TEXT = 100;
 
 /** Finds the characters of a text that need folding. Each kind is searched for again only once passed. */
 export class SpecialFinder {
@@ -14,11 +16,14 @@ export class SpecialFinder {
   private units = new Uint16Array(0);
   private unitPairs = new Int32Array(0);
 
-  start(text: string): void {
+  /** Returns false if the text has none. */
+  start(text: string): boolean {
+    // One call of a pattern beats six searches, until the text is long enough for their speed to count.
+    if (text.length < SHORT_TEXT && !ANY_SPECIAL.test(text)) return false;
     for (let kind = 0; kind < SPECIAL_LATIN1.length; kind++) this.nextLatin1[kind] = -1;
     const firstWide = text.search(BEYOND_LATIN1);
     this.nextWide = firstWide < 0 ? text.length : firstWide;
-    if (firstWide < 0) return;
+    if (firstWide < 0) return this.next(text, 0) < text.length;
     if (this.units.length < text.length + 16) {
       this.unitPairs = new Int32Array(text.length + 16);
       this.units = new Uint16Array(this.unitPairs.buffer);
@@ -27,6 +32,7 @@ export class SpecialFinder {
     this.buffer.write(text, "utf16le");
     // Ends the search in `findWide`.
     this.units[text.length] = 0xffff;
+    return true;
   }
 
   /** The first such index from `from`, or the length of the text. */
