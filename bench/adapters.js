@@ -60,7 +60,7 @@ function openaiAgents(guard, pieces) {
       yield { type: "response_done", response: { output, usage: {} } };
     },
   };
-  const request = { input: PROMPT, tools: [], handoffs: [], outputType: "text" };
+  const request = { input: PROMPT, tools: [], handoffs: [], outputType: "text", modelSettings: {} };
   return [model, guardModel(guard, model)].map((each) => () => drain(each.getStreamedResponse(request)));
 }
 
