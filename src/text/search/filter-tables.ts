@@ -21,14 +21,8 @@ const MEMBERS_OF_A_LETTER = 3;
 export function buildPairTable(triggers: readonly Trigger[]): Int32Array {
   const bitsByPair = new Map<ByteClass, Map<ByteClass, number>>();
   for (const { group, shapes } of triggers) {
-    for (const shape of shapes) {
-      for (let index = 0; index < 6; index++) {
-        const [first = ANY, second = ANY] = [shape[index], shape[index + 1]];
-        const bit = 1 << ((2 - (index >> 1)) * FIELD + 2 * SHAPE_GROUPS.indexOf(group) + 1 - (index & 1));
-        const seconds = bitsByPair.get(first) ?? new Map<ByteClass, number>();
-        bitsByPair.set(first, seconds.set(second, (seconds.get(second) ?? 0) | bit));
-      }
-    }
+    const shift = 2 * SHAPE_GROUPS.indexOf(group) + 1;
+    for (const shape of shapes) notePairs(shape, shift, bitsByPair);
   }
   const table = new Int32Array(0x10000).fill((1 << (3 * FIELD)) - 1);
   for (const [first, seconds] of bitsByPair) {
@@ -37,6 +31,17 @@ export function buildPairTable(triggers: readonly Trigger[]): Int32Array {
     }
   }
   return table;
+}
+
+function notePairs(shape: Shape, shift: number, bitsByPair: Map<ByteClass, Map<ByteClass, number>>): void {
+  for (let index = 0; index < 6; index++) {
+    const first = shape[index] ?? ANY;
+    const second = shape[index + 1] ?? ANY;
+    const bit = 1 << ((2 - (index >> 1)) * FIELD + shift - (index & 1));
+    if (!bitsByPair.has(first)) bitsByPair.set(first, new Map());
+    const seconds = bitsByPair.get(first)!;
+    seconds.set(second, (seconds.get(second) ?? 0) | bit);
+  }
 }
 
 function clear(table: Int32Array, row: number, columns: readonly number[], bits: number): void {
@@ -62,10 +67,9 @@ export function buildByteTable(triggers: readonly Trigger[]) {
       const share = Math.min(trigger.shapes.length, fair, BUCKETS - bucket - weights.length + 1);
       for (const shapes of split(trigger.shapes, share)) {
         for (let place = 0; place < WINDOW; place++) {
-          const row = (group * WINDOW + place) * 256;
-          for (const byteClass of new Set(shapes.map((shape) => shape[place] ?? ANY))) {
-            for (const byte of membersOf(byteClass)) table[row + byte]! |= 1 << bucket;
-          }
+          const classes = new Set(shapes.map((shape) => shape[place] ?? ANY));
+          for (const byteClass of classes)
+            allow(table, (group * WINDOW + place) * 256, membersOf(byteClass), 1 << bucket);
         }
         owned[triggers.indexOf(trigger)]! |= 1 << bucket;
         owners[group * BUCKETS + bucket++] = triggers.indexOf(trigger);
@@ -75,14 +79,24 @@ export function buildByteTable(triggers: readonly Trigger[]) {
   return { table, owners, owned };
 }
 
-/** Into lists of shapes that spell out the same places, and alike, and so allow little more than themselves. */
+function allow(table: Int32Array, row: number, columns: readonly number[], bits: number): void {
+  for (let index = 0; index < columns.length; index++) table[row + columns[index]!]! |= bits;
+}
+
+/** Which places a shape spells out, and then its first letters. */
+function keyOf(shape: Shape): number {
+  let wide = 0;
+  let letters = 0;
+  for (let place = 0; place < WINDOW; place++) {
+    const bytes = membersOf(shape[place] ?? ANY);
+    if (bytes.length > MEMBERS_OF_A_LETTER) wide |= 1 << place;
+    if (place >= 1 && place <= 3) letters = (letters << 7) | (bytes[1]! & 0x7f);
+  }
+  return (wide << 21) | letters;
+}
+
+/** Into lists of shapes that are alike, and so allow little more than themselves. */
 function split(shapes: readonly Shape[], parts: number): Shape[][] {
-  const keyOf = (shape: Shape) => {
-    const at = (place: number) => membersOf(shape[place] ?? ANY);
-    let wide = 0;
-    for (let place = 0; place < WINDOW; place++) wide |= Number(at(place).length > MEMBERS_OF_A_LETTER) << place;
-    return [1, 2, 3].reduce((key, place) => key * 256 + at(place)[1]!, wide);
-  };
   const sorted = shapes.map((shape) => ({ shape, key: keyOf(shape) })).sort((a, b) => a.key - b.key);
   const edge = (part: number) => Math.floor((part * shapes.length) / parts);
   return Array.from({ length: parts }, (_, part) => sorted.slice(edge(part), edge(part + 1)).map(({ shape }) => shape));
