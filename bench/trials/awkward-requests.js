@@ -17,6 +17,7 @@ const LARGEST_CALL = 31 * MB;
 
 /** The most awkward requests that are within the limits, and some far past them. */
 export const AWKWARD_REQUESTS = {
+  "8 MiB of prose": () => chat(user(filled(8 * MB, TEXTS.prose()))),
   "31 MiB of prose": () => chat(user(filled(31 * MB, TEXTS.prose()))),
   "30 MiB of Chinese": () => chat(user(filled(10 * MB, TEXTS["prose in Chinese"]()))),
   "200 MiB": () => chat(user(filled(200 * MB, "a "))),

@@ -102,7 +102,7 @@ export class ExfiltrationLayer {
 
 function overlappingParts(text: string): string[] {
   if (text.length <= PART_LENGTH) return [text];
-  return rangesOf(text, PART_LENGTH).map(({ start, end }) => text.slice(start, cutBefore(text, end + OVERLAP)));
+  return Array.from(rangesOf(text, PART_LENGTH), ({ start, end }) => text.slice(start, cutBefore(text, end + OVERLAP)));
 }
 
 function isOwnMachine(host: string, { rules }: Inspection): boolean {

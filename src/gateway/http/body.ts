@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { JsonObject } from "../../core/object.ts";
 import { assertShallow, parseObject } from "../../protocols/values.ts";
-import { inTurns, pause } from "../../text/scanners/slices.ts";
+import { flattened, inTurns, pause } from "../../text/scanners/slices.ts";
 import { HttpError } from "../http-error.ts";
 import { JsonGauge, NEEDS_NO_GAUGE } from "./json-gauge.ts";
 
@@ -48,7 +48,7 @@ async function parseWithPauses(chunks: readonly Buffer[]): Promise<JsonObject | 
   } catch {
     return undefined;
   }
-  const parsed = parseObject(text);
+  const parsed = parseObject(await flattened(text));
   await pause();
   return parsed;
 }

@@ -4,7 +4,7 @@ import type { ScannerReport, ScanResult } from "../../core/scanning.ts";
 import { byStart, sortIfNeeded } from "./ranges.ts";
 import { StageLog, type Tally } from "./report.ts";
 import { PASS_THROUGH, type PassContext, type Stage } from "./scanner.ts";
-import { endsInHalfPair, inSlices, LONG_TEXT } from "./slices.ts";
+import { endsInHalfPair, flattened, inSlices, LONG_TEXT } from "./slices.ts";
 
 export interface Step {
   readonly ids: readonly string[];
@@ -121,7 +121,7 @@ export class Pass implements Tally {
       done += this.run(index, slice, false);
     });
     done += await this.run(index, "", true);
-    return this.running[index]!.stage === DISCARD ? "" : done;
+    return this.running[index]!.stage === DISCARD ? "" : flattened(done);
   }
 
   private open(index: number): Running {

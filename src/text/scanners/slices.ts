@@ -37,13 +37,18 @@ export function inSlices(text: string, work: (slice: string) => void): Promise<v
 }
 
 /** Cuts between words where it can. */
-export function rangesOf(text: string, length = SLICE_LENGTH): Range[] {
-  const ranges: Range[] = [];
+export function* rangesOf(text: string, length = SLICE_LENGTH): Generator<Range> {
   for (let start = 0, end = 0; start < text.length; start = end) {
     end = cutBefore(text, start + length);
-    ranges.push({ start, end });
+    yield { start, end };
   }
-  return ranges;
+}
+
+/** The first read of a text that was joined from pieces copies all of it. This gives that a turn of its own. */
+export async function flattened(text: string): Promise<string> {
+  text.indexOf("\0", text.length - 1);
+  await pause();
+  return text;
 }
 
 export function cutBefore(text: string, limit: number): number {
