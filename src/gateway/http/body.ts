@@ -6,7 +6,7 @@ import { HttpError } from "../http-error.ts";
 import { JsonGauge, NEEDS_NO_GAUGE } from "./json-gauge.ts";
 
 /** From this size, each pass over a body takes long enough to be worth a pause. */
-const LARGE_BYTES = 2 * 1024 * 1024;
+const LARGE_BYTES = 512 * 1024;
 
 const tooLarge = (maxBytes: number) =>
   new HttpError(413, "limit_exceeded", `The request is larger than ${maxBytes} bytes.`);
