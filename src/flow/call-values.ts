@@ -28,22 +28,12 @@ export function bareAddress(url: string): string {
     .replace(/[/.,!?]+$/, "");
 }
 
-/** Returns whether there were any. */
-function addAddresses(text: string, found: Set<string>, limits: WorkLimits): boolean {
-  let any = false;
-  for (const [address] of text.matchAll(ADDRESS)) {
-    limits.spendOnPlace(address);
-    found.add(address);
-    any = true;
-  }
-  return any;
-}
-
-function addLinks(text: string, found: Set<string>, limits: WorkLimits): void {
-  for (const [link] of text.matchAll(LINK)) {
-    limits.spendOnPlace(link);
-    found.add(bareAddress(link));
-  }
+/** Each is counted as it is found, since a long text may hold millions. */
+function placesIn(text: string, pattern: RegExp, limits: WorkLimits): string[] {
+  return Array.from(text.matchAll(pattern), ([place]) => {
+    limits.spendOnPlace(place);
+    return place;
+  });
 }
 
 /** All that is not a host. Hosts are among the call's destinations already. */
@@ -55,9 +45,10 @@ export function valuesOf({ arguments: all, limits }: Inspection): CallValue[] {
     if (kind === "url" || kind === "host") continue;
     const text = value.trim();
     const isPlain = kind === "value" || kind === "token";
-    const hasAddress = isPlain && text.includes("@") && addAddresses(text, destinations, limits);
-    if (kind === "prose") addLinks(text, links, limits);
-    if (hasAddress || text === "" || text.length > LONGEST_VALUE) continue;
+    const addresses = isPlain && text.includes("@") ? placesIn(text, ADDRESS, limits) : [];
+    for (const address of addresses) destinations.add(address);
+    if (kind === "prose") for (const link of placesIn(text, LINK, limits)) links.add(bareAddress(link));
+    if (addresses.length > 0 || text === "" || text.length > LONGEST_VALUE) continue;
     const words = wordsOf(name).filter((word) => !/^(?:id|ids|name|names|number|address)$/.test(word));
     (isPlain && (DESTINATION_NAMES.has(words.at(-1)!) || ACCOUNT.test(text)) ? destinations : others).add(text);
   }

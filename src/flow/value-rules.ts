@@ -25,9 +25,10 @@ const CODE_SURROUNDINGS = 60;
 
 /** A message calls it one. A card's PIN or a numeric password looks the same, and lasts. */
 function isOneTimeCode(value: string, { text }: Source): boolean {
+  if (!/^\d{4,8}$/.test(value)) return false;
   const at = text.indexOf(value);
   const around = text.slice(Math.max(at - CODE_SURROUNDINGS, 0), at + CODE_SURROUNDINGS);
-  return /^\d{4,8}$/.test(value) && around.split("\n").some((line) => line.includes(value) && SAYS_ONE_TIME.test(line));
+  return around.split("\n").some((line) => line.includes(value) && SAYS_ONE_TIME.test(line));
 }
 
 /** Says whether the values that were put back in a call may go where it would take them. */

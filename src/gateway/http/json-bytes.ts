@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { endsInHalfPair, pause } from "../../text/scanners/slices.ts";
+import { pause, rangesOf } from "../../text/scanners/slices.ts";
 import { MOST_BYTES_A_UNIT, SLICE_LENGTH, writeEscaped } from "./json-escape.ts";
 
 const LONG_STRING = 256;
@@ -18,8 +18,7 @@ export async function jsonBytes(value: unknown): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let length = 0;
   for (const [text, needsEscapes] of piecesOf(value)) {
-    for (let start = 0, end = 0; start < text.length; start = end) {
-      end = start + SLICE_LENGTH - Number(endsInHalfPair(text, start + SLICE_LENGTH));
+    for (const { start, end } of rangesOf(text, SLICE_LENGTH)) {
       const slice = text.slice(start, end);
       length += needsEscapes ? writeEscaped(slice, scratchWords, length) : scratch.write(slice, length);
       if (length + MOST_BYTES_A_UNIT * SLICE_LENGTH + 4 <= scratch.length) continue;

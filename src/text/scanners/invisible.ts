@@ -39,7 +39,7 @@ class InvisibleStage implements Stage {
   }
 
   push(chunk: string): string {
-    if (this.held.length === 0 && !MAY_MATTER.test(chunk)) {
+    if (this.held === "" && !MAY_MATTER.test(chunk)) {
       this.offset += chunk.length;
       return chunk;
     }

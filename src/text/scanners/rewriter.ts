@@ -82,7 +82,7 @@ export class Rewriter {
   private decideCluster(): void {
     const { cluster } = this;
     this.cluster = [];
-    if (cluster.every(isValue)) this.decideValues(cluster, undefined);
+    if (cluster.every(isValue)) for (const mask of this.decideValues(cluster)) this.apply(mask);
     else this.decideInContext(cluster);
   }
 
@@ -97,44 +97,38 @@ export class Rewriter {
     }
     // The label and digits of a placeholder can look like anything, and are nothing.
     const values = cluster.filter((span) => isValue(span) && !placeholders.some((known) => contains(known, span)));
-    const masks: Mask[] = [];
-    this.decideValues(values, masks);
+    const masks = this.decideValues(values);
     const intact = placeholders.filter((placeholder) => !masks.some((mask) => overlaps(mask, placeholder)));
     if (this.context.direction === "input") for (const link of links) restorer.rememberLink(link, masks);
     const restored = this.restores && intact.length > 0 ? restorer.restore(intact, links, masks.length === 0) : [];
     for (const replacement of sortIfNeeded([...masks, ...restored], byStart)) this.apply(replacement);
   }
 
-  /** Applies the masks, unless it is given a list for them. */
-  private decideValues(spans: readonly RuleSpan[], masks: Mask[] | undefined): void {
-    let masked = spans;
-    if (spans.some(blocks)) {
-      for (const span of spans.filter(blocks)) {
-        this.report(span);
-        this.log.block(span.owner.scanner, `it found ${span.type}`);
-      }
-      masked = spans.filter((span) => !blocks(span));
+  private decideValues(spans: readonly RuleSpan[]): Mask[] {
+    const masks: Mask[] = [];
+    for (const span of spans) {
+      if (!blocks(span)) continue;
+      this.report(span);
+      this.log.block(span.owner.scanner, `it found ${span.type}`);
     }
-    for (const span of mergeOverlaps(masked)) {
+    for (const span of mergeOverlaps(spans.some(blocks) ? spans.filter((span) => !blocks(span)) : spans)) {
       this.report(span).redacted++;
       const { start, end } = span;
       this.followJson(start);
       this.jsonOffset = end;
-      if (this.json === undefined) this.mask(span, span, false, masks);
-      else
-        for (const piece of this.json.valuesIn(this.textAt(start, end), start))
-          this.mask(span, piece, piece.isNumber, masks);
+      const pieces = this.json?.valuesIn(this.textAt(start, end), start);
+      if (pieces === undefined) masks.push(this.maskOf(span, span, false));
+      else for (const piece of pieces) masks.push(this.maskOf(span, piece, piece.isNumber));
     }
+    return masks;
   }
 
-  private mask(span: RuleSpan, { start, end }: Range, needsQuotes: boolean, masks: Mask[] | undefined): void {
+  private maskOf(span: RuleSpan, { start, end }: Range, needsQuotes: boolean): Mask {
     const { scanner, action, label = span.type } = span.owner;
     const { vault, direction, json } = this.context;
     const origin = { scanner, restorable: action === "round-trip" && direction === "input", inJson: json };
     const placeholder = vault.mask(this.textAt(start, end), label, origin);
-    const mask = { start, end, text: needsQuotes ? `"${placeholder}"` : placeholder, span };
-    if (masks === undefined) this.apply(mask);
-    else masks.push(mask);
+    return { start, end, text: needsQuotes ? `"${placeholder}"` : placeholder, span };
   }
 
   private report({ start, end, type, owner }: RuleSpan) {

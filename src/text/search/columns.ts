@@ -1,4 +1,4 @@
-import { byteClass, DOUBLE_QUOTE, IN_LINE, PIPE, SPACE } from "./bytes.ts";
+import { byteClass, DOUBLE_QUOTE, IN_LINE, LINE_END, PIPE, SPACE } from "./bytes.ts";
 import type { Check, Detector, Matches } from "./detector.ts";
 import { keywordDetectors } from "./keywords.ts";
 import type { View } from "./view.ts";
@@ -19,7 +19,6 @@ const LONGEST_HEADING = 24;
 const LONGEST_HEADER_START = 200;
 const LONGEST_ROW = 2048;
 const PADDING = byteClass(/[ \t"`]/);
-const LINE_BREAK = byteClass(/[\r\n]/);
 const LONGEST_GAP = 8;
 const TAB = 9;
 
@@ -46,7 +45,7 @@ export function columnDetectors(columns: readonly Column[]): Detector[] {
 function delimiterAround(view: View, start: number, end: number): number {
   const before = view.runStart(start, IN_HEADING, LONGEST_HEADING) - 1;
   const delimited = view.is(before, DELIMITER);
-  if (delimited ? isProse(view, before) : !view.is(before, LINE_BREAK)) return -1;
+  if (delimited ? isProse(view, before) : !view.is(before, LINE_END)) return -1;
   const after = view.runEnd(end, IN_HEADING, LONGEST_HEADING);
   if (delimited && view.at(after) === TAB && !view.is(after + 1, IN_LINE)) return view.at(before);
   if (view.is(after, DELIMITER)) return isProse(view, after) ? -1 : view.at(after);
@@ -60,15 +59,16 @@ function isProse(view: View, delimiter: number): boolean {
 /** Reads one row after another, for as long as they have the header's number of cells. */
 function rowCheck(kinds: readonly (Column | undefined)[], delimiter: number): Check {
   return function checkRow(view: View, previousEnd: number, matches: Matches): number {
-    const start = view.runEnd(previousEnd, LINE_BREAK, LONGEST_GAP);
+    const start = view.runEnd(previousEnd, LINE_END, LONGEST_GAP);
     if (start === previousEnd) return previousEnd;
     const end = view.runEnd(start, IN_LINE, LONGEST_ROW);
     const cells = cellsOf(view, start, end, delimiter);
+    const line = view.slice(start, end);
     // The rule under a header, as databases print it.
-    const isRule = /^[-+=]{3,}$/.test(view.slice(start, end));
+    const isRule = /^[-+=]{3,}$/.test(line);
     if (cells.length !== kinds.length && !isRule) return previousEnd;
     const followsBlankLine = view.slice(previousEnd, start).split("\n").length > 2;
-    if (followsBlankLine && !isRule && startsSomethingElse(view, cells, view.slice(start, end))) return previousEnd;
+    if (followsBlankLine && !isRule && startsSomethingElse(view, cells, line)) return previousEnd;
     for (const [index, [from, to]] of cells.entries()) {
       const kind = kinds[index];
       if (!isRule && to > from && kind?.fits(view.slice(from, to))) matches.add(from, to, kind.type);
