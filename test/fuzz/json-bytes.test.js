@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringifyJson } from "../../src/core/json.ts";
 import { jsonBytes } from "../../src/gateway/http/json-bytes.ts";
+import { fuzz } from "../support/fuzz.js";
 
-const settings = { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) };
 const unit = fc.constantFrom(...'ab "\\\n\t\0\x1f!#[]\x7f\xa2\xdc€😀', "\ud83d");
 const text = fc
   .tuple(fc.string({ unit, maxLength: 12 }), fc.constantFrom(0, 1, 255, 256, 1001, 32_769, 70_000))
@@ -18,10 +18,9 @@ const { value } = fc.letrec((tie) => ({
 }));
 
 test("the bytes of a request are those of its JSON", async () => {
-  const property = fc.asyncProperty(value, async (body) => {
+  await fuzz(300, value, async (body) => {
     expect((await jsonBytes({ body })).equals(Buffer.from(stringifyJson({ body })))).toBe(true);
   });
-  await fc.assert(property, settings);
 });
 
 test("large requests that are written at the same time stay apart", async () => {
